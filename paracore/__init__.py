@@ -1,0 +1,1 @@
+"""What the model packages share: text, syntax, networks, decoding, training and metrics."""

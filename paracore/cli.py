@@ -1,0 +1,85 @@
+"""What every entry point shares: quiet libraries, and errors without a traceback."""
+
+import ctypes
+import logging
+import os
+import platform
+import sys
+from collections.abc import Callable
+
+from absl import app
+
+from paracore.errors import InputError
+
+log = logging.getLogger("sowreap")
+
+
+class Tally:
+    """Reports inputs that fail while the rest go on. The command fails only if all of them do."""
+
+    def __init__(self) -> None:
+        self._count = self._failed = 0
+        self._unreported = ""
+
+    def add(self, error: str | None) -> None:
+        if self._unreported:
+            log.error("%s", self._unreported)
+        self._count += 1
+        self._failed += error is not None
+        self._unreported = error or ""
+
+    def finish(self) -> None:
+        if self._count == self._failed <= 1:
+            raise InputError(self._unreported or "the input is empty")
+        summary = f"{self._failed} of {self._count} inputs could not be served"
+        if self._unreported:
+            log.error("%s", self._unreported)
+        if self._failed == self._count:
+            raise InputError(summary)
+        if self._failed:
+            log.warning("%s", summary)
+
+
+def _keep_freed_memory() -> None:
+    """Has glibc reuse large blocks rather than hand them back to the kernel.
+
+    XLA allocates its scratch space anew on every call. Faulting those pages in again takes
+    about a third of a training step on a CPU.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max, arena_max = -1, -4, -8
+        for option, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0), (arena_max, 1)):
+            ctypes.CDLL(None).mallopt(option, value)
+
+
+def run(main: Callable[[], None]) -> None:
+    """Parses the flags, calls `main` and exits with its status."""
+    _keep_freed_memory()
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
+    def guarded(argv: list[str]) -> None:
+        logging.getLogger().setLevel(logging.ERROR)
+        logging.getLogger("absl").setLevel(logging.ERROR)
+        log.addHandler(logging.StreamHandler(sys.stderr))
+        log.setLevel(logging.INFO)
+        log.propagate = False
+        try:
+            if len(argv) > 1:
+                raise InputError(f"unexpected argument {argv[1]!r}; write flags as --name=value")
+            main()
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # Python flushes standard output again at exit, which would fail the same way.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+        except (InputError, OSError) as error:
+            sys.exit(f"error: {error}")
+        except ModuleNotFoundError as error:
+            sys.exit(f"error: {error}; preparing and training need: pip install '.[train]'")
+        except KeyboardInterrupt:
+            log.error("interrupted")
+            sys.exit(130)
+
+    app.run(guarded)

@@ -1,0 +1,54 @@
+"""Packaging. Exact versions for development are in constraints.txt."""
+
+from setuptools import find_packages, setup
+
+TENSORFLOW_CPU_EXISTS = 'sys_platform == "linux" and platform_machine == "x86_64"'
+TENSORFLOW_CPU_MISSING = 'sys_platform != "linux" or platform_machine != "x86_64"'
+
+setup(
+    name="sowreap",
+    version="0.1.0",
+    description="A controllable English paraphraser in JAX",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    # Other software owns the names `launch` and `configs`, so they install under ours.
+    packages=[
+        *find_packages(include=["paracore*", "input_pipeline*", "sowreap_jax*"]),
+        "sowreap_cli",
+        "sowreap_cli.configs",
+    ],
+    package_dir={"sowreap_cli": "launch", "sowreap_cli.configs": "configs"},
+    package_data={
+        "paracore.syntax": ["weights/*"],
+        "sowreap_jax": ["weights/*/*"],
+        "input_pipeline": ["sample.tsv"],
+    },
+    install_requires=[
+        "absl-py>=2.1",
+        "flax>=0.12.8",
+        "huggingface_hub>=0.30",
+        "jax>=0.10.2",
+        "numpy>=2.0",
+        "orbax-checkpoint>=0.12",
+        "sacrebleu>=2.4",
+        "safetensors>=0.4",
+        "sentencepiece>=0.2.1",
+        "tokenizers>=0.20",
+        "tqdm>=4.66",
+    ],
+    extras_require={
+        "train": [
+            "filelock>=3.13",
+            "importlib_resources",  # TFDS needs it without saying so.
+            "ml_collections>=1.1",
+            "optax>=0.2.9",
+            "tensorboardX>=2.6",
+            f"tensorflow-cpu>=2.22; {TENSORFLOW_CPU_EXISTS}",
+            f"tensorflow>=2.22; {TENSORFLOW_CPU_MISSING}",
+            "tensorflow-datasets>=4.9.10",
+        ],
+        "stanza": ["stanza>=1.15"],
+        "dev": ["import-linter", "mypy", "pytest", "ruff", "transformers"],
+    },
+    entry_points={"console_scripts": ["sowreap = sowreap_cli.__main__:main"]},
+)
