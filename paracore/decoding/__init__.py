@@ -1,0 +1,1 @@
+"""The one decoder: beam search and sampling over a model's step function."""

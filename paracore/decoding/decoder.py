@@ -1,0 +1,71 @@
+"""The one decoder: lists of examples in, hypotheses out, batched over the local devices."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from paracore import batching
+from paracore.decoding.interfaces import Constraint, StepModel
+from paracore.decoding.search import Found, Search, run_search
+from paracore.errors import InputError
+
+
+@dataclasses.dataclass(frozen=True)
+class Hypothesis:
+    ids: tuple[int, ...]  # Without the end marker.
+    log_prob: float  # Summed, with the end marker's.
+
+    @property
+    def mean_log_prob(self) -> float:
+        return self.log_prob / (len(self.ids) + 1)
+
+
+class Decoder:
+    """An example holds the model's inputs, a `limit` on output pieces and, to sample, a `seed`.
+
+    A bucket has room for outputs of `output_share` times its width. `pieces_per_batch` is
+    divided among the beams.
+    """
+
+    def __init__(
+        self,
+        model: StepModel,
+        constraint: Constraint | None = None,
+        output_share: float = 1.0,
+        pieces_per_batch: int = 4096,
+        buckets: Sequence[int] = batching.BUCKETS,
+    ):
+        self._model, self._constraint = model, constraint or Constraint()
+        self._output_share, self._pieces, self._buckets = output_share, pieces_per_batch, buckets
+        self._compiled: dict[Search, batching.BatchedFunction] = {}
+
+    def _search(self, search: Search, params: Any, batch: Any) -> Found:
+        length = math.ceil(batch["room"].shape[1] * self._output_share)
+        return run_search(self._model, self._constraint, search, params, batch, length)
+
+    def __call__(
+        self, replicated_params: Any, examples: Sequence[batching.Example], search: Search
+    ) -> list[list[Hypothesis]]:
+        """Each example's finished hypotheses, best first. Nothing is ever returned cut short."""
+        if not 1 <= search.results <= search.beams:
+            raise InputError(f"cannot get {search.results} results from {search.beams} beams")
+        if search not in self._compiled:
+            self._compiled[search] = batching.BatchedFunction(
+                functools.partial(self._search, search), self._pieces // search.beams, self._buckets
+            )
+        # `room` puts each example in a bucket that is wide enough for its output.
+        sized = [{**e, "room": [0] * math.ceil(e["limit"] / self._output_share)} for e in examples]
+        return [
+            [
+                Hypothesis(
+                    tuple(tokens[: np.argmax(tokens == self._model.end_id)].tolist()), float(total)
+                )
+                for tokens, rank, total in zip(*found, strict=True)
+                if rank > -np.inf
+            ][: search.beams if search.top_k else search.results]
+            for found in self._compiled[search](replicated_params, sized)
+        ]

@@ -1,0 +1,119 @@
+"""Beam search and top-k sampling, as compiled loops. No row's result depends on another row."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from paracore.decoding.interfaces import Array, Constraint, StepModel
+
+_BLOCK = 64
+
+
+@dataclasses.dataclass(frozen=True)
+class Search:
+    """With `top_k`, draws `beams` independent samples; without, runs a beam of that width."""
+
+    beams: int = 4
+    results: int = 1  # A beam search goes on until this many hypotheses cannot be bettered.
+    top_k: int | None = None
+    length_penalty: float = 1.0  # Hypotheses rank by their score over length to this power.
+
+
+class Found(NamedTuple):
+    """Hypotheses; the arrays start with [B, K]. A `rank` of minus infinity marks an empty place."""
+
+    tokens: Array
+    rank: Array
+    log_prob: Array  # The model's own, whatever a constraint did to the ranking.
+
+
+class _Live(NamedTuple):
+    found: Found
+    own: Any
+    constraint: Any
+
+
+def _take(tree: Any, beams: Array) -> Any:
+    return jax.tree.map(lambda x: x[jnp.arange(len(x))[:, None], beams], tree)
+
+
+def _top_pieces(scores: Array, k: int) -> tuple[Array, Array]:
+    """`top_k` of [B, K, V], looking only inside the k blocks with the highest maxima."""
+    size = scores.shape[-1]
+    if size % _BLOCK or size <= 4 * k * _BLOCK:
+        return jax.lax.top_k(scores, min(k, size))
+    blocks = scores.reshape(*scores.shape[:2], -1, _BLOCK)
+    best = jax.lax.top_k(blocks.max(-1), k)[1]
+    inside = jnp.take_along_axis(blocks, best[..., None], axis=2).reshape(*scores.shape[:2], -1)
+    values, places = jax.lax.top_k(inside, k)
+    return values, jnp.take_along_axis(best, places // _BLOCK, axis=2) * _BLOCK + places % _BLOCK
+
+
+def run_search(
+    model: StepModel, constraint: Constraint, search: Search, params: Any, batch: Any, length: int
+) -> Found:
+    """The finished hypotheses, best first. One that reaches its row's `limit` is dropped.
+
+    `batch["limit"]` counts the end marker and is at most `length`. Sampling reads `batch["seed"]`.
+    """
+    rows, beams = len(batch["limit"]), search.beams
+    every = jnp.broadcast_to(jnp.arange(beams), (rows, beams))
+    zeros = jnp.zeros((rows, beams))
+    nothing = Found(jnp.zeros((rows, beams, length), jnp.int32), zeros - jnp.inf, zeros)
+    first_ranks = zeros if search.top_k else nothing.rank.at[:, 0].set(0)
+    shared, own = model.start(params, batch, beams, length)
+    live = _Live(nothing._replace(rank=first_ranks), own, constraint.start(batch, beams))
+
+    def draw(values: Array, position: Array) -> Array:
+        """Leaves each beam just one of its best pieces, picked in proportion to probability."""
+
+        def pick(seed: Array, row: Array) -> Array:
+            return jax.random.categorical(jax.random.fold_in(jax.random.key(seed), position), row)
+
+        picked = jax.vmap(pick)(batch["seed"], values)
+        return jnp.where(jnp.arange(values.shape[-1]) == picked[..., None], values, -jnp.inf)
+
+    def body(carry: Any) -> Any:
+        position, shared, live, finished, done = carry
+        last = jnp.where(position == 0, model.start_id, live.found.tokens[:, :, position - 1])
+        logits, shared, own = model.step(params, shared, live.own, last, position)
+        log_probs = jax.nn.log_softmax(logits)
+        adjusted = constraint.adjust(batch, live.constraint, log_probs)
+        values, pieces = _top_pieces(adjusted, search.top_k or beams + 1)
+        if search.top_k:
+            values = draw(values, position)
+        ranks = jnp.where(done[:, None, None], -jnp.inf, live.found.rank[..., None] + values)
+        totals = live.found.log_prob[..., None] + jnp.take_along_axis(log_probs, pieces, axis=2)
+        ends = pieces == model.end_id
+        scale = (position + 1.0) ** search.length_penalty
+
+        # A hypothesis may end only where ending is among the row's `beams` best moves.
+        cutoff = jax.lax.top_k(ranks.reshape(rows, -1), beams)[0][:, -1, None, None]
+        ending = Found(
+            live.found.tokens.at[:, :, position].set(model.end_id),
+            jnp.where(ends & (ranks >= cutoff), ranks, -jnp.inf).max(-1) / scale,
+            jnp.where(ends, totals, 0).sum(-1),
+        )
+        pool = jax.tree.map(lambda a, b: jnp.concatenate([a, b], axis=1), finished, ending)
+        finished = _take(pool, jax.lax.top_k(pool.rank, beams)[1])
+
+        ranks = jnp.where(ends, -jnp.inf, ranks)
+        if search.top_k:
+            places = every * ranks.shape[-1] + ranks.argmax(-1)
+        else:
+            places = jax.lax.top_k(ranks.reshape(rows, -1), beams)[1]
+        rank, total, token = _take([x.reshape(rows, -1) for x in (ranks, totals, pieces)], places)
+        tokens, own, state = _take(
+            (live.found.tokens, own, live.constraint), places // ranks.shape[-1]
+        )
+        found = Found(tokens.at[:, :, position].set(token), rank, total)
+        live = _Live(found, own, constraint.advance(batch, state, token))
+
+        to_beat = -jnp.inf if search.top_k else finished.rank[:, search.results - 1]
+        done |= (rank.max(1) / scale <= to_beat) | (position + 1 >= batch["limit"])
+        return position + 1, shared, live, finished, done
+
+    start = (jnp.int32(0), shared, live, nothing, batch["limit"] == 0)
+    return jax.lax.while_loop(lambda carry: ~carry[-1].all(), body, start)[3]

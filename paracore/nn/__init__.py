@@ -1,0 +1,1 @@
+"""Flax networks. Axis letters: B batch, K beam, S source, T target, D width, V vocabulary."""

@@ -1,0 +1,160 @@
+"""The BERT and RoBERTa encoder, and its loader."""
+
+import dataclasses
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+import tokenizers
+from flax import linen as nn
+
+from paracore.errors import InputError
+from paracore.nn import hub
+from paracore.nn.layers import Array, Attention, Dense, padding_bias
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclasses.dataclass(frozen=True)
+class BertConfig:
+    vocab_size: int
+    width: int
+    layers: int
+    heads: int
+    inner_width: int
+    positions: int
+    segments: int
+    epsilon: float
+
+
+class _Layer(nn.Module):
+    config: BertConfig
+
+    @nn.compact
+    def __call__(self, x: Array, bias: Array) -> Array:
+        c = self.config
+        attention = Attention(c.width, c.heads, c.width // c.heads, name="attention")
+        x += attention(x, attention.project(x), bias)[0]
+        x = nn.LayerNorm(c.epsilon, name="attention_norm")(x)
+        inner = nn.gelu(Dense(c.inner_width, name="expand")(x), approximate=False)
+        return nn.LayerNorm(c.epsilon, name="output_norm")(x + Dense(c.width, name="shrink")(inner))
+
+
+class Bert(nn.Module):
+    config: BertConfig
+
+    @nn.compact
+    def __call__(
+        self, ids: Array, mask: Array, segments: Array | None = None, extra: Array | None = None
+    ) -> list[Array]:
+        """Each layer's output [B, S, D]. `extra` is added to the input embeddings."""
+        c = self.config
+        segments = jnp.zeros_like(ids) if segments is None else segments
+        x = nn.Embed(c.vocab_size, c.width, name="words")(ids)
+        x += nn.Embed(c.positions, c.width, name="positions")(jnp.arange(ids.shape[1]))
+        x += nn.Embed(c.segments, c.width, name="segments")(segments)
+        x = nn.LayerNorm(c.epsilon, name="input_norm")(x)
+        if extra is not None:
+            x += extra
+        states = []
+        for index in range(c.layers):
+            x = _Layer(c, name=f"layer_{index}")(x, padding_bias(mask))
+            states.append(x)
+        return states
+
+
+class BertClassifier(nn.Module):
+    """A sequence classifier. BERT's pooler and RoBERTa's head have the same form."""
+
+    config: BertConfig
+    classes: int
+
+    @nn.compact
+    def __call__(self, ids: Array, mask: Array, segments: Array | None = None) -> Array:
+        first = Bert(self.config, name="encoder")(ids, mask, segments)[-1][:, 0]
+        pooled = jnp.tanh(Dense(self.config.width, name="pool")(first))
+        return Dense(self.classes, name="classify")(pooled)
+
+
+def _dense(tensors: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
+    kernel = np.ascontiguousarray(tensors[f"{name}.weight"].T)
+    return {"kernel": kernel, "bias": tensors[f"{name}.bias"]}
+
+
+def _norm(tensors: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
+    return {"scale": tensors[f"{name}.weight"], "bias": tensors[f"{name}.bias"]}
+
+
+def _read(model: str) -> tuple[BertConfig, dict[str, Any], dict[str, np.ndarray]]:
+    raw = hub.read_config(model)
+    kind = raw.get("model_type")
+    if kind not in ("bert", "roberta") or raw["hidden_act"] != "gelu":
+        raise InputError(f"{model} is not a BERT or RoBERTa model with GELU (its type is {kind})")
+    tensors = {
+        name.removeprefix(f"{kind}.").replace(".gamma", ".weight").replace(".beta", ".bias"): value
+        for name, value in hub.read_tensors(model).items()
+    }
+    first_position = raw["pad_token_id"] + 1 if kind == "roberta" else 0
+    config = BertConfig(
+        vocab_size=raw["vocab_size"],
+        width=raw["hidden_size"],
+        layers=raw["num_hidden_layers"],
+        heads=raw["num_attention_heads"],
+        inner_width=raw["intermediate_size"],
+        positions=raw["max_position_embeddings"] - first_position,
+        segments=raw["type_vocab_size"],
+        epsilon=raw["layer_norm_eps"],
+    )
+    positions = tensors["embeddings.position_embeddings.weight"][first_position:]
+    params: dict[str, Any] = {
+        "words": {"embedding": tensors["embeddings.word_embeddings.weight"]},
+        "positions": {"embedding": positions},
+        "segments": {"embedding": tensors["embeddings.token_type_embeddings.weight"]},
+        "input_norm": _norm(tensors, "embeddings.LayerNorm"),
+    }
+    for index in range(config.layers):
+        at = f"encoder.layer.{index}"
+        params[f"layer_{index}"] = {
+            "attention": {
+                **{
+                    n: _dense(tensors, f"{at}.attention.self.{n}")
+                    for n in ("query", "key", "value")
+                },
+                "out": _dense(tensors, f"{at}.attention.output.dense"),
+            },
+            "attention_norm": _norm(tensors, f"{at}.attention.output.LayerNorm"),
+            "expand": _dense(tensors, f"{at}.intermediate.dense"),
+            "shrink": _dense(tensors, f"{at}.output.dense"),
+            "output_norm": _norm(tensors, f"{at}.output.LayerNorm"),
+        }
+    return config, params, tensors
+
+
+def load_encoder(model: str) -> tuple[Bert, dict[str, Any]]:
+    config, params, _ = _read(model)
+    return Bert(config), params
+
+
+def load_classifier(model: str) -> tuple[BertClassifier, dict[str, Any]]:
+    config, encoder, tensors = _read(model)
+    if "classifier.out_proj.weight" in tensors:
+        pool, classify = "classifier.dense", "classifier.out_proj"
+    elif "classifier.weight" in tensors:
+        pool, classify = "pooler.dense", "classifier"
+    else:
+        raise InputError(f"{model} has no classification head")
+    params = {
+        "encoder": encoder,
+        "pool": _dense(tensors, pool),
+        "classify": _dense(tensors, classify),
+    }
+    return BertClassifier(config, len(params["classify"]["bias"])), params
+
+
+def load_tokenizer(model: str) -> tokenizers.Tokenizer:
+    """The model's tokenizer, set to cut nothing and to read `[SEP]` and the like as text."""
+    tokenizer = tokenizers.Tokenizer.from_file(str(hub.model_file(model, "tokenizer.json")))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer

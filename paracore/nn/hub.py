@@ -1,0 +1,55 @@
+"""Finds the files of a pretrained model, in a folder or on huggingface.co."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from paracore.errors import InputError
+
+
+class MissingModelError(InputError):
+    """A pretrained model is neither on this machine nor within reach."""
+
+
+def model_file(model: str, name: str) -> Path:
+    """The path of one file of `model`. A cached file is used without touching the network."""
+    if Path(model).is_dir():
+        if not (Path(model) / name).is_file():
+            raise MissingModelError(f"the model folder {model} has no {name}")
+        return Path(model) / name
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(model, name)
+        if isinstance(cached, str):
+            return Path(cached)
+        return Path(huggingface_hub.hf_hub_download(model, name))
+    except Exception as error:  # The client raises its own, httpx's and the system's errors.
+        raise MissingModelError(
+            f"cannot get {name} of {model}: it is not a folder, is not cached, and "
+            f"huggingface.co did not supply it ({type(error).__name__})"
+        ) from error
+
+
+def read_config(model: str) -> dict[str, Any]:
+    return json.loads(model_file(model, "config.json").read_text("utf-8"))
+
+
+def read_safetensors(path: Path) -> dict[str, np.ndarray]:
+    """The file's floating-point tensors, as float32."""
+    try:
+        tensors = safetensors.numpy.load_file(path)
+    except (safetensors.SafetensorError, FileNotFoundError) as error:
+        raise InputError(f"{path} is missing or damaged: {error}") from error
+    return {
+        name: tensor.astype(np.float32, copy=False)
+        for name, tensor in tensors.items()
+        if tensor.dtype.kind not in "iub"
+    }
+
+
+def read_tensors(model: str) -> dict[str, np.ndarray]:
+    return read_safetensors(model_file(model, "model.safetensors"))

@@ -1,0 +1,102 @@
+"""Layers shared by every transformer here."""
+
+import math
+
+import jax
+import jax.numpy as jnp
+from flax import linen as nn
+
+Array = jax.Array
+KeyValue = tuple[Array, Array]  # Each [B, heads, length, head width].
+MASKED = -1e9
+
+
+class Dense(nn.Module):
+    """A linear map, plus a low-rank term when `lora.attach` has added one to its parameters."""
+
+    features: int
+    use_bias: bool = True
+    kernel_init: nn.initializers.Initializer = nn.initializers.xavier_uniform()
+
+    @nn.compact
+    def __call__(self, x: Array) -> Array:
+        flat = x.reshape(-1, x.shape[-1])
+        y = flat @ self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
+        if self.has_variable("params", "down"):
+            y += flat @ self.get_variable("params", "down") @ self.get_variable("params", "up")
+        if self.use_bias:
+            y += self.param("bias", nn.initializers.zeros, (self.features,))
+        return y.reshape(*x.shape[:-1], self.features)
+
+
+class Dropout(nn.Module):
+    """Dropout whose mask depends on each row's place in the whole batch, not on its device.
+
+    `rows` holds those places; None turns dropout off. The mask is an integer hash of the
+    element's index, which costs far less on a CPU than drawing from JAX's generator.
+    """
+
+    rate: float
+
+    def __call__(self, x: Array, rows: Array | None) -> Array:
+        if rows is None or not self.rate:
+            return x
+        size = math.prod(x.shape[1:])
+        bits = rows.astype(jnp.uint32)[:, None] * size + jnp.arange(size, dtype=jnp.uint32)
+        bits += jax.random.bits(self.make_rng("dropout"), dtype=jnp.uint32)
+        for multiplier in (0x85EBCA6B, 0xC2B2AE35):
+            bits = (bits ^ (bits >> 15)) * jnp.uint32(multiplier)
+        keep = bits.reshape(x.shape) >= jnp.uint32(int(self.rate * 2**32))
+        return jnp.where(keep, x / (1 - self.rate), 0)
+
+
+class Attention(nn.Module):
+    """Multi-head attention. Keys and values are projected apart, so that they can be cached."""
+
+    width: int
+    heads: int
+    head_width: int
+    use_bias: bool = True
+    scaled: bool = True
+    dropout: float = 0.0
+
+    def setup(self) -> None:
+        inner = self.heads * self.head_width
+        self.query = Dense(inner, self.use_bias)
+        self.key = Dense(inner, self.use_bias)
+        self.value = Dense(inner, self.use_bias)
+        self.out = Dense(self.width, self.use_bias)
+        self.drop = Dropout(self.dropout)
+
+    def _split(self, x: Array) -> Array:
+        return x.reshape(*x.shape[:2], self.heads, self.head_width).swapaxes(1, 2)
+
+    def project(self, memory: Array) -> KeyValue:
+        return self._split(self.key(memory)), self._split(self.value(memory))
+
+    def __call__(
+        self, x: Array, memory: KeyValue, bias: Array, rows: Array | None = None
+    ) -> tuple[Array, Array]:
+        """Returns the output [B, T, D] and the weights before dropout [B, heads, T, S]."""
+        query = self._split(self.query(x))
+        if self.scaled:
+            query /= math.sqrt(self.head_width)
+        weights = jax.nn.softmax(jnp.einsum("bhtd,bhsd->bhts", query, memory[0]) + bias)
+        mixed = jnp.einsum("bhts,bhsd->bhtd", self.drop(weights, rows), memory[1])
+        return self.out(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1)), weights
+
+
+def padding_bias(mask: Array) -> Array:
+    """[B, S] flags of real positions to an attention bias [B, 1, 1, S]."""
+    return jnp.where(mask, 0.0, MASKED)[:, None, None, :]
+
+
+def causal_bias(length: int) -> Array:
+    """[1, T, T]: a position sees itself and earlier ones."""
+    return jnp.where(jnp.tri(length, dtype=bool), 0.0, MASKED)[None]
+
+
+def cross_entropy(logits: Array, labels: Array) -> Array:
+    """The negative log-probability of each label."""
+    picked = jnp.take_along_axis(logits, labels[..., None], axis=-1)[..., 0]
+    return jax.nn.logsumexp(logits, axis=-1) - picked

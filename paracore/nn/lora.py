@@ -1,0 +1,57 @@
+"""Low-rank adapters for the `Dense` layers of a frozen network.
+
+An adapter may also replace the last rows of an embedding table, to learn new symbols.
+"""
+
+from typing import Any
+
+import jax
+import numpy as np
+from flax import traverse_util
+
+Params = dict[str, Any]
+
+
+def create(base: Params, rank: int, seed: int) -> Params:
+    """An adapter that changes nothing yet, for every kernel of `base`.
+
+    Its output is scaled by a fixed gain, the kernel's spread times the root of its fan-in,
+    because pretrained matrices differ too widely in scale to share one learning rate.
+    """
+    rng = np.random.default_rng(seed)
+    adapter = {}
+    for (*layer, name), kernel in sorted(traverse_util.flatten_dict(base).items()):
+        if name == "kernel":
+            fan_in, fan_out = kernel.shape
+            adapter[*layer, "down"] = rng.normal(0, fan_in**-0.5, (fan_in, rank))
+            adapter[*layer, "up"] = np.zeros((rank, fan_out))
+            adapter[*layer, "gain"] = np.std(kernel) * fan_in**0.5
+    return traverse_util.unflatten_dict({k: np.array(v, np.float32) for k, v in adapter.items()})
+
+
+def new_rows(table: np.ndarray, count: int, seed: int) -> Params:
+    """Each row starts as a blend of two real ones, so that the network can already copy it."""
+    picks = np.random.default_rng(seed).integers(len(table) // 2, len(table) * 3 // 4, (2, count))
+    gain = np.array(table.std(), np.float32)
+    return {"rows": table[picks].sum(0) / np.float32(2**0.5) / gain, "gain": gain}
+
+
+def attach(base: Params, adapter: Params) -> Params:
+    """Parameters for training: the factors stay apart, so no full-size gradient is computed."""
+    if "rows" in adapter:
+        return {**base, "rows": adapter["rows"] * jax.lax.stop_gradient(adapter["gain"])}
+    if "up" in adapter:
+        up = adapter["up"] * jax.lax.stop_gradient(adapter["gain"])
+        return {**base, "down": adapter["down"], "up": up}
+    return {**base, **{name: attach(base[name], part) for name, part in adapter.items()}}
+
+
+def merge(base: Params, adapter: Params) -> Params:
+    """Parameters for inference: the adapter is folded into the kernels."""
+    if "rows" in adapter:
+        kept = base["embedding"][: -len(adapter["rows"])]
+        return {"embedding": np.concatenate([kept, adapter["rows"] * adapter["gain"]])}
+    if "up" in adapter:
+        change = adapter["down"] @ (adapter["up"] * adapter["gain"])
+        return {**base, "kernel": base["kernel"] + change}
+    return {**base, **{name: merge(base[name], part) for name, part in adapter.items()}}

@@ -1,0 +1,1 @@
+"""Tokens, writing styles, vocabularies and text files."""

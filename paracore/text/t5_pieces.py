@@ -1,0 +1,59 @@
+"""T5's vocabulary, with our placeholders and control tags in the spare rows at its end."""
+
+import functools
+from collections.abc import Sequence
+
+import sentencepiece
+
+from paracore.errors import InputError
+from paracore.nn import hub
+from paracore.text import placeholders
+
+TAGS = 8
+NEW_ROWS = len(placeholders.ALL) + TAGS
+
+
+class T5Pieces:
+    def __init__(self, model: str):
+        path = str(hub.model_file(model, "spiece.model"))
+        self._processor = sentencepiece.SentencePieceProcessor(model_file=path)
+        size = hub.read_config(model)["vocab_size"]
+        self._first_mark, self._first_tag = size - NEW_ROWS, size - TAGS
+        if self._first_mark < self._processor.vocab_size():
+            raise InputError(f"{model} has fewer than {NEW_ROWS} spare rows in its embedding")
+        self.never_written = [
+            self._processor.pad_id(),
+            self._processor.unk_id(),
+            *range(self._processor.vocab_size(), self._first_mark),
+            *range(self._first_tag, size),
+        ]
+        self.can_write = functools.lru_cache(maxsize=100_000)(self._can_write)
+
+    def _can_write(self, word: str) -> bool:
+        return self._processor.decode(self._processor.encode(word)) == word
+
+    def tag(self, number: int) -> int:
+        return self._first_tag + number
+
+    def encode(self, text: str) -> list[int]:
+        """Like a word's first piece, a placeholder implies the space before it."""
+        ids, previous = [], placeholders.OPENING[0]
+        for part in filter(None, placeholders.PATTERN.split(text)):
+            if len(part) == 1 and part in placeholders.ALL:
+                ids.append(self._first_mark + placeholders.ALL.index(part))
+            elif previous in placeholders.OPENING:
+                ids += self._processor.encode(part)
+            else:  # Encoded after the placeholder, an unknown piece, so that it gains no space.
+                pieces = self._processor.encode(previous + part)
+                ids += pieces[pieces.index(self._processor.unk_id()) + 1 :]
+            previous = part
+        return ids
+
+    def decode(self, ids: Sequence[int]) -> str:
+        parts = [
+            f" {placeholders.ALL[piece - self._first_mark]}"
+            if piece >= self._first_mark
+            else self._processor.id_to_piece(piece).replace("▁", " ")
+            for piece in ids
+        ]
+        return " ".join("".join(parts).split())

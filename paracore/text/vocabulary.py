@@ -1,0 +1,63 @@
+"""The SentencePiece vocabulary of the models that are trained from scratch."""
+
+import functools
+import io
+from collections.abc import Iterable, Sequence
+
+import sentencepiece
+
+from paracore.errors import InputError
+from paracore.text.tokens import plain_form
+
+PAD, BOS, EOS, UNKNOWN, X, Y = range(6)
+
+
+def train_vocabulary(sentences: Iterable[Sequence[str]], size: int) -> bytes:
+    """BPE over lower-cased tokens. A small corpus gives fewer than `size` pieces."""
+    model = io.BytesIO()
+    try:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=(" ".join(map(plain_form, words)).lower() for words in sentences),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=size,
+            hard_vocab_limit=False,
+            byte_fallback=True,
+            normalization_rule_name="identity",
+            pad_id=PAD,
+            bos_id=BOS,
+            eos_id=EOS,
+            unk_id=UNKNOWN,
+            control_symbols=["<X>", "<Y>"],  # No text encodes to these.
+            minloglevel=2,
+        )
+    except RuntimeError as error:
+        raise InputError(f"cannot train a vocabulary of {size} pieces: {error}") from error
+    return model.getvalue()
+
+
+class Vocabulary:
+    """Lower-cases, and spells unknown characters in bytes, so that no word is lost."""
+
+    def __init__(self, model: bytes):
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        self.pieces = functools.lru_cache(maxsize=100_000)(self._pieces)
+
+    def __len__(self) -> int:
+        return self._processor.vocab_size()
+
+    def _pieces(self, word: str) -> list[int]:
+        return self._processor.encode(plain_form(word).lower()) or [UNKNOWN]
+
+    def words(self, ids: Sequence[int]) -> list[str | int]:
+        """Joins pieces into words. The placeholders X and Y stay as their ids."""
+        words: list[str | int] = []
+        run: list[int] = []
+        for piece in (*map(int, ids), EOS):
+            if piece in (X, Y, EOS):
+                words += self._processor.decode(run).split()
+                words += [piece] if piece != EOS else []
+                run = []
+            else:
+                run.append(piece)
+        return words

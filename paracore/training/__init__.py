@@ -1,0 +1,1 @@
+"""The one trainer, and the formats it stores."""

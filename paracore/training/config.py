@@ -1,0 +1,51 @@
+"""The settings that every config has."""
+
+from ml_collections import ConfigDict
+
+# A run may be resumed with other values of these. `data` may move: its fingerprint is checked.
+ADJUSTABLE = frozenset(
+    ["data", "steps", "patience", "log_every", "eval_every", "save_seconds", "init_from"]
+)
+
+
+def base_config(task: str) -> ConfigDict:
+    config = ConfigDict()
+    config.task = task
+    config.data = ""  # A folder written by `prepare`; empty means the bundled sample.
+    config.init_from = ""  # A run or export of the same shape whose weights to start from.
+    config.seed = 0
+
+    config.steps = 10_000
+    config.batch_pieces = 1024  # Rows times bucket length, over all devices together.
+    config.buckets = (12, 16, 24, 32, 48, 72)  # Longer examples are left out.
+    config.learning_rate = 1e-3
+    config.warmup_steps = 100
+    config.decay_share = 0.5  # The rate falls linearly to zero over this last share of the steps.
+    config.adam_beta2 = 0.98
+    config.clip_norm = 1.0
+
+    config.log_every = 50
+    config.eval_every = 500
+    config.save_seconds = 120.0
+    config.patience = 5  # Stop after this many evaluations with no better dev loss; 0 never stops.
+    config.dev_examples = 1000
+    return config
+
+
+def pairs_config(task: str) -> ConfigDict:
+    """For models that learn from prepared records. The defaults select every pair."""
+    config = base_config(task)
+    config.select = {  # The lowest and highest value of each score that a pair may have.
+        "shorter_length": (1, 1000),
+        "longer_length": (1, 1000),
+        "length_ratio": (0.0, 1000.0),
+        "reordering": (0.0, 1000.0),
+        "tau": (-1.0, 1.0),
+        "overlap": (0.0, 1.0),
+        "bertscore": (-1.0, 2.0),
+        "facts_kept": (0, 1),
+        "corpus_score": (-1000.0, 1000.0),
+    }
+    config.monotone_weight = 0.0  # The chance of using a pair that fails only reordering or tau.
+    config.corpus_weights = {}  # The chance of using a pair in an epoch, by corpus; by default 1.
+    return config

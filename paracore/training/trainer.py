@@ -1,0 +1,166 @@
+"""The one training loop."""
+
+import dataclasses
+import json
+import logging
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import filelock
+import jax
+import numpy as np
+from flax import traverse_util
+from ml_collections import ConfigDict
+
+from paracore import devices
+from paracore.errors import InputError
+from paracore.training import storage
+from paracore.training.config import ADJUSTABLE
+from paracore.training.report import Report
+from paracore.training.steps import Steps, mean_metrics
+from paracore.training.task import Loss, Params, Position, Task
+
+log = logging.getLogger("sowreap")
+
+
+@dataclasses.dataclass
+class _Progress:
+    step: int = 0
+    position: tuple[int, int] = (0, 0)
+    best_loss: float | None = None
+    stale_evaluations: int = 0
+
+
+def train(task: Task, config: ConfigDict, workdir: Path) -> Path:
+    """Trains in `workdir`, resuming any run there; returns the folder of the best export."""
+    for name in ("steps", "log_every", "eval_every", "batch_pieces"):
+        if config[name] < 1:
+            raise InputError(f"config.{name} must be at least 1, not {config[name]}")
+    workdir.mkdir(parents=True, exist_ok=True)
+    try:
+        with filelock.FileLock(workdir / "lock", timeout=0):
+            return _Run(task, config, workdir).finish()
+    except filelock.Timeout as error:
+        raise InputError(f"another trainer is running in {workdir}") from error
+
+
+class _Run:
+    def __init__(self, task: Task, config: ConfigDict, workdir: Path):
+        self.task, self.config, self.workdir = task, config, workdir
+        self.settings = json.loads(config.to_json())
+        self.steps = Steps(task, config)
+        self.latest = storage.Checkpoints(workdir, "latest")
+        self.best = storage.Checkpoints(workdir, "best")
+
+        params = task.initial_params(config.seed)
+        state = {"params": params, "optimizer": self.steps.optimizer.init(params)}
+        state = jax.tree.map(np.asarray, state)
+        self.progress = _Progress()
+        if self.latest.step():
+            meta = self.latest.meta()
+            self._check_same_run(meta)
+            state = {name: self.latest.restore(name, like) for name, like in state.items()}
+            self.progress = _Progress(**meta["progress"])
+            log.info("resuming %s at step %d", workdir, self.progress.step)
+        elif config.init_from:
+            state["params"] = self._borrowed_params(params)
+        storage.write_vocabulary(workdir, task.vocabulary)
+        self.state = devices.replicate(state)
+
+    def _check_same_run(self, meta: dict[str, Any]) -> None:
+        then, now = (
+            traverse_util.flatten_dict(c, sep=".") for c in (meta["config"], self.settings)
+        )
+        changes = [
+            f"config.{name} was {then[name]!r} and is now {now[name]!r}"
+            for name in sorted(then.keys() & now.keys() - ADJUSTABLE)
+            if then[name] != now[name]
+        ]
+        if meta["data_fingerprint"] != self.task.data_fingerprint:
+            changes.append("the data differs")
+        if changes:
+            raise InputError(
+                f"{self.workdir} holds another run ({'; '.join(changes)}); choose a new --workdir"
+            )
+
+    def _borrowed_params(self, like: Params) -> Params:
+        stored = storage.load_model(Path(self.config.init_from), kinds=(self.task.spec["kind"],))
+        same_shapes = jax.tree.map(np.shape, stored.params) == jax.tree.map(np.shape, like)
+        if not same_shapes or stored.vocabulary != self.task.vocabulary:
+            raise InputError(f"{self.config.init_from} has another shape or vocabulary")
+        return stored.params
+
+    def _done(self) -> bool:
+        stalled = 0 < self.config.patience <= self.progress.stale_evaluations
+        return stalled or self.progress.step >= self.config.steps
+
+    def finish(self) -> Path:
+        report = Report(self.workdir, self.progress.step, self.config.steps)
+        try:
+            self._loop(report)
+        finally:
+            report.close()
+        if self.progress.step < self.config.steps:
+            log.info("stopped early at step %d: the dev loss no longer falls", self.progress.step)
+        model = storage.load_model(self.workdir, kinds=(self.task.spec["kind"],))
+        # Paths mean nothing where the export is going.
+        config = {k: v for k, v in self.settings.items() if k not in ("data", "init_from")}
+        training = {"config": config, "step": self.best.step(), "dev_loss": self.progress.best_loss}
+        storage.export_model(self.workdir / "export", model, training)
+        return self.workdir / "export"
+
+    def _loop(self, report: Report) -> None:
+        progress, config = self.progress, self.config
+        batches = self.task.train_batches(Position(*progress.position))
+        losses: list[Loss] = []
+        saved_at = logged_at = time.monotonic()
+        while not self._done():
+            progress.position, batch = next(batches)
+            self.state, loss = self.steps.train(self.state, batch, progress.step)
+            progress.step += 1
+            losses.append(devices.unreplicate(loss))
+            self._check_finite(float(losses[-1].total))
+            report.advance()
+
+            last = progress.step == config.steps
+            if last or progress.step % config.log_every == 0:
+                rate = sum(float(x.weight) for x in losses) / (time.monotonic() - logged_at)
+                report.write(progress.step, "train", {**mean_metrics(losses), "per_second": rate})
+                losses, logged_at = [], time.monotonic()
+            evaluating = last or progress.step % config.eval_every == 0
+            if evaluating:
+                self._evaluate(report)
+            if evaluating or time.monotonic() - saved_at > config.save_seconds:
+                self._save(self.latest, self.state)
+                saved_at = time.monotonic()
+
+    def _check_finite(self, value: float) -> None:
+        if not math.isfinite(value):
+            raise InputError(
+                f"training diverged at step {self.progress.step} (got {value}); the checkpoints "
+                f"in {self.workdir} are from before that. Try a lower config.learning_rate"
+            )
+
+    def _evaluate(self, report: Report) -> None:
+        progress = self.progress
+        metrics = self.steps.evaluate(self.state)
+        self._check_finite(metrics["loss"])
+        measures, samples = self.task.inspect(devices.unreplicate(self.state["params"]))
+        report.write(progress.step, "dev", {**metrics, **measures}, samples)
+        progress.stale_evaluations += 1
+        if progress.best_loss is None or metrics["loss"] < progress.best_loss:
+            progress.best_loss, progress.stale_evaluations = metrics["loss"], 0
+            self._save(self.best, {"params": self.state["params"]})
+
+    def _save(self, checkpoints: storage.Checkpoints, replicated: dict[str, Any]) -> None:
+        trees = devices.unreplicate(replicated)
+        self._check_finite(sum(float(leaf.sum()) for leaf in jax.tree.leaves(trees["params"])))
+        meta = {
+            "spec": self.task.spec,
+            "config": self.settings,
+            "data_fingerprint": self.task.data_fingerprint,
+            "progress": dataclasses.asdict(self.progress),
+        }
+        checkpoints.save(self.progress.step, trees, meta)

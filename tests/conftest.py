@@ -1,0 +1,96 @@
+"""Tiny random base models, and small prepared records, built once for the whole run."""
+
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "input_pipeline" / "sample.tsv"
+
+# No library may go looking for a cloud it runs on.
+os.environ |= {
+    "JAX_PLATFORMS": "cpu",
+    "TPU_SKIP_MDS_QUERY": "1",
+    "NO_GCE_CHECK": "true",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    os.environ.setdefault("SOWREAP_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def launch():
+    """Runs an entry point as a user would."""
+
+    def run(verb, *flags, stdin="", **options):
+        command = [sys.executable, str(ROOT / "launch" / f"{verb}.py"), *map(str, flags)]
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def make_t5(tmp_path_factory):
+    def make(**settings):
+        import sentencepiece
+        import torch
+        import transformers
+
+        folder = tmp_path_factory.mktemp("t5")
+        pieces = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(SAMPLE.read_text().split()),
+            model_writer=pieces,
+            vocab_size=280,
+            character_coverage=1.0,
+            pad_id=0,
+            eos_id=1,
+            unk_id=2,
+            bos_id=-1,
+            minloglevel=2,
+        )
+        (folder / "spiece.model").write_bytes(pieces.getvalue())
+        torch.manual_seed(0)
+        sizes = {"d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4}
+        config = transformers.T5Config(vocab_size=320, decoder_start_token_id=0, **sizes | settings)
+        model = transformers.T5ForConditionalGeneration(config).eval()
+        if settings.get("tie_word_embeddings") is False:
+            model.lm_head.weight = torch.nn.Parameter(torch.randn(320, 32) / 6)
+        model.save_pretrained(folder)
+        return str(folder), model
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def parser():
+    from paracore.syntax.parser import load_parser
+
+    return load_parser()
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    from paracore.metrics.similarity import WordEncoder
+
+    return WordEncoder()
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory, parser, encoder):
+    """The bundled sample as records."""
+    from input_pipeline import prepare, survey
+
+    folder = tmp_path_factory.mktemp("records")
+    settings = survey.Settings(reversible=("sample",), dev_share=0.1, vocab_size=1500)
+    prepare.prepare([SAMPLE], folder, settings, parser, encoder)
+    return folder

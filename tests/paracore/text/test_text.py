@@ -1,0 +1,146 @@
+import gzip
+import lzma
+import random
+
+import pytest
+
+from paracore.errors import InputError
+from paracore.text import files, placeholders
+from paracore.text.facts import changed_fact
+from paracore.text.style import Sentence, Style, match_ends
+from paracore.text.t5_pieces import T5Pieces
+from paracore.text.tokens import split_sentences, tokenize, words_of
+from paracore.text.vocabulary import Vocabulary, X, Y, train_vocabulary
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("He won't owe $4.25 (net) on 1,200 kg.", "He wo n't owe $ 4.25 ( net ) on 1,200 kg ."),
+        ("Prof. Ito’s well-known U.K. lab", "Prof. Ito ’s well-known U.K. lab"),
+        (
+            "See https://example.org/a?b=1, or me@example.org.",
+            "See https://example.org/a?b=1 , or me@example.org .",
+        ),
+        ("Set a[0] = {name} in <i>it</i>...", "Set a [ 0 ] = {name} in <i> it </i> ..."),
+        ("It was -5 at 10:30 👍🏽", "It was -5 at 10:30 👍🏽"),
+    ],
+)
+def test_tokens(text, expected):
+    assert words_of(tokenize(text)) == expected.split()
+
+
+def test_tokens_cover_every_character_at_its_offset():
+    rng = random.Random(0)
+    for _ in range(300):
+        text = "".join(rng.choices([*"ab A1.,'’\"-<>/{}`@é😀\t", "n't", "www."], k=25))
+        tokens = tokenize(text)
+        assert all(text[t.start : t.end] == t.text != "" for t in tokens)
+        assert "".join("".join(words_of(tokens)).split()) == "".join(text.split())
+
+
+def test_sentences():
+    text = 'Mr. Roy said "Go." Then he left! Did J. Doe see it? no idea.'
+    found = [text[s[0].start : s[-1].end] for s in split_sentences(tokenize(text))]
+    assert found == ['Mr. Roy said "Go."', "Then he left!", "Did J. Doe see it? no idea."]
+
+
+@pytest.mark.parametrize(
+    "text, natural",
+    [
+        ("she said `` i ca n't '' -lrb- twice -rrb- .", 'she said "i can\'t" (twice).'),
+        ("the boys ' coach is gon na pay $ 5 , right ?", "the boys' coach is gonna pay $5, right?"),
+        ("“It’s fine,” said Ana.", '"It\'s fine," said Ana.'),
+        ("Plain text, as it's written.", "Plain text, as it's written."),
+    ],
+)
+def test_style_round_trip(text, natural):
+    assert Sentence.of(text).text == natural
+    assert Style.of(text).apply(natural) == text
+
+
+@pytest.mark.parametrize(
+    "source, output, expected",
+    [
+        ("Is it late?", "it is late.", "It is late?"),
+        ("No stop here", "Here no stop.", "Here no stop"),
+        ("Buy an iPad!", "iPad, buy one", "iPad, buy one!"),
+        ("We flew to the U.S.", "To the U.S. we flew", "To the U.S. we flew."),
+        ("He said so.", 'He said "so."', 'He said "so."'),
+    ],
+)
+def test_ends_follow_the_source(source, output, expected):
+    assert match_ends(output, Sentence.of(source)) == expected
+
+
+@pytest.mark.parametrize(
+    "source, output, fact",
+    [
+        ("It costs 1,500 dollars.", "The price is $1500.", None),
+        ("We saw three foxes.", "We saw 3 foxes.", None),
+        ("We saw three foxes.", "We saw two foxes.", "numbers"),
+        ("It fell to -4.", "It fell to 4.", "numbers"),
+        ("We met Ola in Oslo.", "In Oslo, we met Ola.", None),
+        ("We met Ola in Oslo.", "We met Ola in Bergen.", "names"),
+        ("I don’t know.", "I do not know.", None),
+        ("I don't know.", "I know.", "negation"),
+    ],
+)
+def test_facts(source, output, fact):
+    assert changed_fact(source, output) == fact
+
+
+def test_a_name_that_opens_the_sentence_counts_when_tagged():
+    assert changed_fact("Ola left.", "He left.", names=["Ola"]) == "names"
+
+
+def test_placeholders_survive_t5_pieces(make_t5):
+    pieces = T5Pieces(make_t5()[0])
+    text = "Tap <b>the bell</b> for Łucja's {n} (`a b`) \ue003 at www.example.org, then rest😀"
+    masked = placeholders.mask(Sentence.of(text), lambda w: w in "()" or pieces.can_write(w))
+    assert sorted(masked.originals.values()) == sorted(
+        ["<b>", "</b>", "Łucja", "{n}", "`a b`", "\ue003", "www.example.org", "😀"]
+    )
+    plain = masked.sentence.text.replace("(", "").replace(")", "")  # The tiny vocabulary has none.
+    decoded = masked.respaced(pieces.decode(pieces.encode(plain)))
+    assert masked.is_intact(decoded)
+    assert masked.restore(decoded) == text.replace("(", "").replace(")", "")
+
+
+def test_lost_repeated_or_crossed_placeholders_are_noticed():
+    masked = placeholders.mask(Sentence.of("<b>a</b>"), lambda word: True)
+    opening, _, closing = masked.sentence.words
+    for output in (opening, closing + opening, opening + closing + closing):
+        assert not masked.is_intact(output)
+
+
+def test_vocabulary_loses_no_word_and_keeps_placeholders_apart():
+    vocabulary = Vocabulary(train_vocabulary([["the", "cat", "sat"]] * 3, 300))
+    words = ["The", "Žluť", "X", "<X>", "😀"]
+    ids = [piece for word in words for piece in vocabulary.pieces(word)]
+    assert vocabulary.words([Y, *ids, X]) == [Y, "the", "žluť", "x", "<x>", "😀", X]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_lines(tmp_path, pack, encoding):
+    (tmp_path / "f").write_bytes(pack("é\u2028a\r\n\nb".encode(encoding)))
+    assert list(files.read_lines(tmp_path / "f")) == [(1, "é\u2028a"), (2, ""), (3, "b")]
+
+
+@pytest.mark.parametrize(
+    "content, message",
+    [(b"ok\ncaf\xe9\n", "line 2: not UTF-8"), (gzip.compress(b"a\n" * 99)[:-9], "is damaged")],
+)
+def test_unreadable_lines_are_named(tmp_path, content, message):
+    (tmp_path / "f").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        list(files.read_lines(tmp_path / "f"))
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "f").write_text("old")
+    with pytest.raises(RuntimeError), files.replacing(tmp_path / "f") as stream:
+        stream.write("new")
+        raise RuntimeError
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,137 @@
+"""The trainer, on a linear model small enough to train many times over."""
+
+import json
+
+import filelock
+import jax
+import numpy as np
+import pytest
+
+from input_pipeline.stream import StreamTask
+from paracore.errors import InputError
+from paracore.training import storage
+from paracore.training.config import base_config
+from paracore.training.steps import Steps
+from paracore.training.task import Loss, Position
+from paracore.training.trainer import train
+
+
+class Doubling(StreamTask):
+    data_fingerprint = "doubling"
+
+    def __init__(self, config, dev_factor=2):
+        super().__init__(config)
+        self.spec, self.dev_factor = {"kind": "line"}, dev_factor
+
+    def train_examples(self, block, rng):
+        return [{"x": [n] * (n % 7 + 1), "y": [2 * n] * (n % 7 + 1)} for n in range(1, 41)]
+
+    def dev_examples(self):
+        return [{"x": [1], "y": [self.dev_factor]}]
+
+    def initial_params(self, seed):
+        return {"slope": np.zeros(1, np.float32)}
+
+    def loss(self, params, frozen, batch, noise):
+        errors = (params["slope"] * batch["x"] - batch["y"]) ** 2
+        return Loss(errors.sum(), (batch["x"] > 0).sum(), {})
+
+    def inspect(self, params):
+        return {"slope": float(params["slope"][0])}, ["a sample"]
+
+
+def configured(**settings):
+    config = base_config("line")
+    config.update(steps=40, buckets=(4, 8), batch_pieces=32, learning_rate=0.1, warmup_steps=1)
+    config.update(log_every=5, eval_every=10, **settings)
+    return config
+
+
+def logged(run, split):
+    lines = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
+    return [line for line in lines if line["split"] == split]
+
+
+def test_a_run_logs_and_exports(tmp_path):
+    config = configured()
+    export = train(Doubling(config), config, tmp_path)
+    assert storage.load_model(export, ["line"]).params["slope"] == pytest.approx(2, abs=0.2)
+    assert [line["step"] for line in logged(tmp_path, "train")] == list(range(5, 41, 5))
+    assert logged(tmp_path, "dev")[0]["samples"] == ["a sample"]
+    assert next((tmp_path / "tensorboard").iterdir()).stat().st_size > 500
+
+
+def test_early_stopping_keeps_the_best_beside_the_latest(tmp_path):
+    config = configured(patience=2)
+    train(Doubling(config, dev_factor=1), config, tmp_path)  # The slope passes 1 on its way to 2.
+    assert [storage.Checkpoints(tmp_path, name).step() for name in ("best", "latest")] == [10, 30]
+    best = storage.load_model(tmp_path, ["line"]).params["slope"]
+    assert best == pytest.approx(logged(tmp_path, "dev")[0]["slope"])
+
+
+def test_the_stream_resumes_anywhere_and_reshuffles_each_epoch():
+    task = Doubling(configured())
+    stream = task.train_batches(Position())
+    whole = [next(stream) for _ in range(30)]
+    for index in range(0, 29, 2):
+        position, batch = next(task.train_batches(whole[index][0]))
+        assert position == whole[index + 1][0]
+        np.testing.assert_array_equal(batch["x"], whole[index + 1][1]["x"])
+    epochs = [[set(b["x"][:, 0]) - {0} for p, b in whole if p.block == n] for n in (0, 1)]
+    assert set.union(*epochs[0]) == set(range(1, 41))
+    assert not any(batch in epochs[1] for batch in epochs[0] if len(batch) > 3)
+    assert {batch["x"].shape for _, batch in whole} == {(8, 4), (4, 8)}
+
+
+def test_an_example_that_fits_no_bucket_is_left_out_not_cut():
+    stream = Doubling(configured(buckets=(4,))).train_batches(Position())
+    assert all((next(stream)[1]["x"] % 7 < 4).all() for _ in range(6))
+
+
+def test_gradients_are_clipped():
+    config = configured(clip_norm=0.5)
+    optimizer = Steps(Doubling(config), config).optimizer
+    _, state = optimizer.update(np.array([300.0]), optimizer.init(np.zeros(1)))
+    assert state[1].mu == pytest.approx(0.1 * 0.5)
+
+
+def test_a_run_can_be_extended_or_borrowed_from_but_not_changed(tmp_path):
+    first = configured(steps=10)
+    export = train(Doubling(first), first, tmp_path / "a")
+    changed = configured(seed=3)
+    with pytest.raises(InputError, match=r"config\.seed was 0 and is now 3"):
+        train(Doubling(changed), changed, tmp_path / "a")
+    borrowing = configured(steps=1, init_from=str(export), learning_rate=0.0)
+    train(Doubling(borrowing), borrowing, tmp_path / "b")
+    assert logged(tmp_path / "b", "dev")[0]["slope"] == pytest.approx(
+        logged(tmp_path / "a", "dev")[0]["slope"], abs=1e-3
+    )
+    longer = configured(steps=20)
+    train(Doubling(longer), longer, tmp_path / "a")
+    assert [line["step"] for line in logged(tmp_path / "a", "dev")] == [10, 20]
+
+
+def test_divergence_and_a_second_trainer_are_refused(tmp_path):
+    config = configured(learning_rate=1e30)
+    with filelock.FileLock(tmp_path / "lock"), pytest.raises(InputError, match="another trainer"):
+        train(Doubling(config), config, tmp_path)
+    with pytest.raises(InputError, match="diverged at step 2"):
+        train(Doubling(config), config, tmp_path)
+
+
+def test_stored_models_that_cannot_be_used_are_explained(tmp_path):
+    model = storage.StoredModel({"kind": "line"}, {"a": {"b": np.ones(9)}})
+    with pytest.raises(InputError, match="neither an exported model nor a run"):
+        storage.load_model(tmp_path, ["line"])
+    storage.export_model(tmp_path, model, {})
+    assert jax.tree.map(list, storage.load_model(tmp_path, ["line"]).params) == {
+        "a": {"b": [1] * 9}
+    }
+    with pytest.raises(InputError, match="holds a line model, but sow is needed"):
+        storage.load_model(tmp_path, ["sow"])
+    (tmp_path / "model.safetensors").write_bytes(b"cut")
+    with pytest.raises(InputError, match="damaged"):
+        storage.load_model(tmp_path, ["line"])
+    (tmp_path / "model.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="upgrade"):
+        storage.load_model(tmp_path, ["line"])
