@@ -1,0 +1,1 @@
+"""One training config per model, installed as sowreap_cli.configs."""

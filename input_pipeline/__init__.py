@@ -1,0 +1,1 @@
+"""From pair files and treebanks to prepared records and training batches."""

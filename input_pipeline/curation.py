@@ -1,0 +1,44 @@
+"""Picks a corpus's most instructive pairs before the costly work of parsing them."""
+
+import hashlib
+import heapq
+import math
+from collections.abc import Iterable
+
+from input_pipeline.pairs import Pair
+from paracore.metrics import lexical
+from paracore.text.facts import changed_fact
+
+
+def stable_fraction(text: str) -> float:
+    """A number in (0, 1) that depends only on `text`."""
+    digest = hashlib.blake2b(text.encode(), digest_size=6).digest()
+    return (int.from_bytes(digest) + 0.5) / 2**48
+
+
+def usefulness(pair: Pair) -> float:
+    """A sampling weight: high for short, reordered pairs whose sides say the same."""
+    a, b = lexical.bare_words(pair.source), lexical.bare_words(pair.target)
+    longer = max(len(a), len(b))
+    tau = lexical.shared_word_tau(a, b)
+    weight = 8.0 if tau < 0.6 else 4.0 if tau < 0.8 else 1.0
+    weight *= 2.0 if longer <= 16 else 1.0 if longer <= 26 else 0.3
+    if min(len(a), len(b)) < 0.75 * longer - 1:
+        weight *= 0.05
+    overlap = lexical.overlap(a, b)
+    if overlap < 0.55:  # Loose pairs align badly.
+        weight *= 0.3
+    elif overlap > 0.7:  # With the same words, a pair teaches word order or nothing.
+        weight *= 2.0 if tau < 0.8 else 0.4
+    if changed_fact(pair.source, pair.target):
+        weight *= 0.02
+    return weight
+
+
+def best_lines(pairs: Iterable[Pair], count: int) -> list[int]:
+    """The lines of a weighted sample of at most `count` pairs, one for each distinct target."""
+    best: dict[str, tuple[float, int]] = {}
+    for pair in pairs:
+        key = math.log(stable_fraction(f"{pair.source}\t{pair.target}")) / usefulness(pair)
+        best[pair.target] = max(best.get(pair.target, (-math.inf, 0)), (key, pair.line))
+    return sorted(line for _, line in heapq.nlargest(count, best.values()))

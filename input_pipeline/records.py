@@ -1,0 +1,156 @@
+"""The stored format of prepared records: a TFDS dataset, a vocabulary and a manifest."""
+
+import contextlib
+import dataclasses
+import functools
+import io
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from input_pipeline import phrases
+from input_pipeline.tensorflow_setup import tfds
+from paracore.errors import InputError
+from paracore.syntax import trees
+from paracore.text.style import Sentence
+from paracore.training import storage
+
+RECORDS_VERSION = 1
+MANIFEST = "manifest.json"
+SPLITS = ("train", "dev")
+SCORES = (
+    "shorter_length",
+    "longer_length",
+    "length_ratio",
+    "reordering",
+    "tau",
+    "overlap",
+    "bertscore",
+    "facts_kept",
+    "corpus_score",
+)
+
+
+def _features() -> Any:
+    def array(dtype: type, *inner: int) -> Any:
+        return tfds.features.Tensor(shape=(None, *inner), dtype=dtype)
+
+    per_token = ("starts", "ends", "spaces", "heads", "links", "order", "phrasal_order")
+    side = {"text": np.str_, "tree": np.str_, **{name: array(np.int32) for name in per_token}}
+    return tfds.features.FeaturesDict(
+        {
+            "corpus": np.str_,
+            "line": np.int64,
+            "group": np.str_,
+            "reversible": np.bool_,
+            "source": side,
+            "target": side,
+            "phrases": array(np.int32, 4),
+            "phrase_scores": array(np.float32),
+            "rules": array(np.int32, 12),
+            "rule_scores": array(np.float32),
+            "scores": dict.fromkeys(SCORES, np.float32),
+        }
+    )
+
+
+class Pairs(tfds.core.GeneratorBasedBuilder):
+    """Parsed and aligned paraphrase pairs."""
+
+    VERSION = tfds.core.Version(f"{RECORDS_VERSION}.0.0")
+
+    def __init__(self, folder: Path, read_split: Callable[[str], Iterable[dict[str, Any]]]):
+        self._read_split = read_split
+        super().__init__(data_dir=str(folder))
+
+    def _info(self) -> Any:
+        return tfds.core.DatasetInfo(builder=self, features=_features())
+
+    def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
+        return {split: self._generate_examples(split) for split in SPLITS}
+
+    def _generate_examples(self, split: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        for record in self._read_split(split):
+            for name, columns in (("phrases", 4), ("rules", 12)):
+                record[name] = np.array(record[name], np.int32).reshape(-1, columns)
+            yield f"{record['corpus']}:{record['line']}", record
+
+
+def write_records(folder: Path, read_split: Callable[[str], Iterable[dict[str, Any]]]) -> None:
+    config = tfds.download.DownloadConfig(try_download_gcs=False)
+    with contextlib.redirect_stdout(io.StringIO()):  # TFDS announces a download that is none.
+        Pairs(folder, read_split).download_and_prepare(download_config=config)
+
+
+class Side:
+    """One sentence of a record. Its orders follow the other sentence."""
+
+    def __init__(self, fields: dict[str, Any]):
+        self._fields = fields
+        self.text: str = fields["text"].decode()
+        self.order: list[int] = fields["order"].tolist()
+        self.phrasal_order: list[int] = fields["phrasal_order"].tolist()
+
+    @functools.cached_property
+    def sentence(self) -> Sentence:
+        spans = zip(self._fields["starts"], self._fields["ends"], strict=True)
+        words = tuple(self.text[start:end] for start, end in spans)
+        return Sentence(words, tuple(map(bool, self._fields["spaces"])))
+
+    @functools.cached_property
+    def tree(self) -> trees.Tree:
+        return trees.read_tree(self._fields["tree"].decode())[0]
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    corpus: str
+    group: str
+    reversible: bool
+    source: Side
+    target: Side
+    scores: dict[str, float]
+    rule_spans: np.ndarray
+    rule_scores: np.ndarray
+
+    def rules(self) -> Iterator[phrases.Rule]:
+        for row, score in zip(self.rule_spans.tolist(), self.rule_scores.tolist(), strict=True):
+            spans = list(zip(row[::2], row[1::2], strict=True))
+            yield phrases.Rule(
+                phrases.Abstraction(*spans[:3]), phrases.Abstraction(*spans[3:]), score
+            )
+
+
+class PreparedData:
+    """A folder written by `prepare`."""
+
+    def __init__(self, folder: Path):
+        if not (folder / MANIFEST).is_file():
+            raise InputError(f"{folder} has no {MANIFEST}: run prepare, or let it finish")
+        self.manifest = storage.read_json(folder / MANIFEST)
+        storage.check_version(self.manifest, RECORDS_VERSION, folder)
+        self.vocabulary = (folder / "vocab.model").read_bytes()
+        version = f"{self.manifest['format_version']}.0.0"
+        self._builder = tfds.builder_from_directory(str(folder / "pairs" / version))
+
+    def size(self, split: str) -> int:
+        return self._builder.info.splits[split].num_examples
+
+    def read(self, split: str, start: int = 0, stop: int | None = None) -> Iterator[Record]:
+        """Records in a fixed order that is already shuffled."""
+        stop = self.size(split) if stop is None else min(stop, self.size(split))
+        config = tfds.ReadConfig(try_autocache=False)
+        dataset = self._builder.as_dataset(split=f"{split}[{start}:{stop}]", read_config=config)
+        for fields in dataset.as_numpy_iterator():
+            yield Record(
+                corpus=fields["corpus"].decode(),
+                group=fields["group"].decode(),
+                reversible=bool(fields["reversible"]),
+                source=Side(fields["source"]),
+                target=Side(fields["target"]),
+                scores={name: float(value) for name, value in fields["scores"].items()},
+                rule_spans=fields["rules"],
+                rule_scores=fields["rule_scores"],
+            )

@@ -1,0 +1,117 @@
+"""The first, cheap pass of `prepare`: which pairs go on, word weights and the vocabulary."""
+
+import collections
+import dataclasses
+import math
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from input_pipeline import curation, pairs
+from input_pipeline.pairs import BadLine, Pair
+from paracore.errors import InputError
+from paracore.metrics.lexical import bare_words
+from paracore.text.style import Sentence
+from paracore.text.vocabulary import train_vocabulary
+
+_VOCABULARY_SENTENCES = 500_000
+_MAX_CHARACTERS = 500  # Each may be a piece of its own, and the encoders take 512.
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """`reversible` and `keep` name corpora: input files without their extensions."""
+
+    input_format: str = "auto"
+    reversible: Sequence[str] = ()
+    keep: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    max_tokens: int = 80
+    dev_share: float = 0.01
+    vocab_size: int = 8000
+
+
+def _fault(pair: Pair, settings: Settings) -> str | None:
+    texts = (pair.source, pair.target)
+    if max(map(len, texts)) > _MAX_CHARACTERS:
+        return f"longer than {_MAX_CHARACTERS} characters"
+    if max(len(Sentence.of(text).words) for text in texts) > settings.max_tokens:
+        return f"longer than {settings.max_tokens} tokens"
+    source, target = map(bare_words, texts)
+    if not source or not target:
+        return "a side has no words"
+    return "the sides have the same words" if source == target else None
+
+
+def screened(
+    path: Path, settings: Settings, chosen: Sequence[int] | None
+) -> Iterator[Pair | BadLine]:
+    """A file's pairs, with those that do not go on replaced by the reason."""
+    lines = None if chosen is None else set(chosen)
+    for row in pairs.read_pairs(path, settings.input_format):
+        if isinstance(row, Pair):
+            fault = (
+                _fault(row, settings)
+                if lines is None or row.line in lines
+                else "not picked by keep"
+            )
+            yield BadLine(row.line, fault) if fault else row
+        else:
+            yield row
+
+
+def survey(inputs: Sequence[Path], settings: Settings) -> tuple[dict[str, Any], bytes]:
+    """Returns the findings, as JSON, and the trained vocabulary."""
+    chosen: dict[str, list[int]] = {}
+    dropped: dict[str, dict[str, dict[str, int]]] = {}
+    frequency: collections.Counter[str] = collections.Counter()
+    sample: list[Sequence[str]] = []
+    rng, sentences, lowest, highest = random.Random(0), 0, 1.0, 0.0
+    for path in inputs:
+        name = pairs.corpus_name(path)
+        if name in settings.keep:
+            rows = (r for r in pairs.read_pairs(path, settings.input_format) if isinstance(r, Pair))
+            chosen[name] = curation.best_lines(rows, settings.keep[name])
+        dropped[name] = {}
+        for row in screened(path, settings, chosen.get(name)):
+            if isinstance(row, BadLine):
+                dropped[name].setdefault(row.reason, {"count": 0, "first_line": row.line})[
+                    "count"
+                ] += 1
+                continue
+            place = curation.stable_fraction(row.group)
+            lowest, highest = min(lowest, place), max(highest, place)
+            for text in (row.source, row.target):
+                words = Sentence.of(text).lower().words
+                frequency.update(set(words))
+                sentences += 1
+                if len(sample) < _VOCABULARY_SENTENCES:
+                    sample.append(words)
+                elif (slot := rng.randrange(sentences)) < len(sample):
+                    sample[slot] = words
+    if lowest >= highest:
+        raise InputError(
+            "\n".join(
+                [
+                    "fewer than two groups of usable pairs, one to train on and one for dev",
+                    *describe(dropped),
+                ]
+            )
+        )
+    findings = {
+        "chosen": chosen,
+        "dropped": dropped,
+        "pairs": sentences // 2,
+        "idf": {word: math.log(sentences / n) for word, n in frequency.items() if n > 1},
+        # However small the corpus, each split gets a group.
+        "dev_up_to": settings.dev_share if lowest <= settings.dev_share < highest else lowest,
+    }
+    return findings, train_vocabulary(sample, settings.vocab_size)
+
+
+def describe(dropped: dict[str, dict[str, dict[str, int]]]) -> list[str]:
+    return [
+        f"{corpus}: dropped {found['count']}: {reason} (first at line {found['first_line']})"
+        for corpus, reasons in dropped.items()
+        for reason, found in reasons.items()
+    ]

@@ -1,0 +1,1 @@
+"""Command-line entry points, installed as the package sowreap_cli."""

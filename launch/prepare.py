@@ -1,0 +1,52 @@
+"""Turns pair files into training records: prepare --input=FILE[,FILE...] --output=DIR."""
+
+import re
+from pathlib import Path
+
+from absl import flags
+
+from input_pipeline import pairs
+from paracore import cli
+from paracore.errors import InputError
+
+_INPUT = flags.DEFINE_list("input", None, "Pair files: plain, gz or xz.")
+_OUTPUT = flags.DEFINE_string("output", None, "The folder to write, or to finish writing.")
+_FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The form of the pair files.")
+_REVERSIBLE = flags.DEFINE_list(
+    "reversible", [], "Corpora (file names less extensions) that people wrote both sides of."
+)
+_KEEP = flags.DEFINE_list("keep", [], "CORPUS=N,...: prepare only its N most instructive pairs.")
+_MAX_TOKENS = flags.DEFINE_integer("max_tokens", 80, "Drop pairs with a longer side.")
+_DEV_SHARE = flags.DEFINE_float("dev_share", 0.01, "The share of groups held out.")
+_VOCAB_SIZE = flags.DEFINE_integer("vocab_size", 8000, "Pieces in the SentencePiece vocabulary.")
+_PARSER = flags.DEFINE_string("parser", "builtin", "builtin, stanza, or a trained parser's folder.")
+
+
+def main() -> None:
+    if not _INPUT.value or not _OUTPUT.value:
+        raise InputError("give both --input=FILE[,FILE...] and --output=DIR")
+    keep = {}
+    for item in _KEEP.value:
+        if not (match := re.fullmatch(r"(.+)=(\d+)", item)):
+            raise InputError(f"--keep takes CORPUS=N, not {item!r}")
+        keep[match[1]] = int(match[2])
+    from input_pipeline import prepare, survey
+    from paracore.metrics.similarity import WordEncoder
+    from paracore.syntax.parser import load_parser
+
+    settings = survey.Settings(
+        _FORMAT.value,
+        _REVERSIBLE.value,
+        keep,
+        _MAX_TOKENS.value,
+        _DEV_SHARE.value,
+        _VOCAB_SIZE.value,
+    )
+    inputs, parser = [Path(name) for name in _INPUT.value], load_parser(_PARSER.value)
+    manifest = prepare.prepare(inputs, Path(_OUTPUT.value), settings, parser, WordEncoder())
+    kept = "kept {train} pairs for training and {dev} for dev".format(**manifest["kept"])
+    print("\n".join([*survey.describe(manifest["dropped"]), kept]))
+
+
+if __name__ == "__main__":
+    cli.run(main)

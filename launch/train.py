@@ -1,0 +1,39 @@
+"""Trains a model, or resumes its run: train --config=configs/reap.py [--config.data=DIR]."""
+
+import importlib
+from pathlib import Path
+
+from absl import flags
+from ml_collections import config_flags
+
+from paracore import cli
+from paracore.errors import InputError
+
+_CONFIG = config_flags.DEFINE_config_file("config", None, "A file in configs/.")
+_WORKDIR = flags.DEFINE_string("workdir", None, "The run's folder; by default runs/TASK.")
+
+# Imported only when chosen, since they bring TensorFlow with them.
+_TASKS = {
+    "parser": ("input_pipeline.parser_task", "ParserTask"),
+    "reap": ("sowreap_jax.reap_task", "ReapTask"),
+    "reap_t5": ("sowreap_jax.reap_task", "ReapT5Task"),
+    "sow": ("sowreap_jax.sow_task", "SowTask"),
+}
+
+
+def main() -> None:
+    config = _CONFIG.value
+    if config is None:
+        raise InputError("name a config, as in --config=configs/reap.py")
+    if config.task not in _TASKS:
+        raise InputError(f"config.task must be one of {', '.join(_TASKS)}, not {config.task!r}")
+    from paracore.training import trainer
+
+    workdir = Path(_WORKDIR.value or f"runs/{config.task}")
+    module, name = _TASKS[config.task]
+    task = getattr(importlib.import_module(module), name)(config)
+    print(trainer.train(task, config, workdir))
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,1 @@
+"""Measures of parses and paraphrases."""

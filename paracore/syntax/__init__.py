@@ -1,0 +1,1 @@
+"""Trees, and the parsers that produce them."""

@@ -1,0 +1,87 @@
+"""The one interface to parsers."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from paracore.errors import InputError, isolating_errors
+from paracore.syntax.trees import Tree
+from paracore.text.tokens import Token, split_on_spaces, split_sentences, tokenize, words_of
+
+MAX_TOKENS = 120
+
+
+@dataclasses.dataclass(frozen=True)
+class Parse:
+    """One sentence. `heads[i]` is token i's head, counted from 1; 0 marks the root."""
+
+    tokens: tuple[Token, ...]
+    tree: Tree
+    heads: tuple[int, ...]
+
+    @property
+    def words(self) -> list[str]:
+        return words_of(self.tokens)
+
+    @property
+    def tags(self) -> list[str]:
+        return self.tree.tags()
+
+    def to_ptb(self) -> str:
+        return self.tree.bracketed(self.words)
+
+    def to_conllu(self) -> str:
+        lines = []
+        for index, (token, tag) in enumerate(zip(self.tokens, self.tags, strict=True), 1):
+            head = self.heads[index - 1]
+            joined = index < len(self.tokens) and self.tokens[index].start == token.end
+            columns = [index, " ".join(token.text.split()), "_", "_", tag, "_", head]
+            columns += ["dep" if head else "root", "_", "SpaceAfter=No" if joined else "_"]
+            lines.append("\t".join(map(str, columns)) + "\n")
+        return "".join(lines)
+
+
+class Parser(Protocol):
+    name: str  # Changes when the parses may: it is part of prepared records' fingerprint.
+
+    def parse(self, sentences: Sequence[Sequence[Token]]) -> list[Parse]:
+        """One parse for each sentence, over exactly the tokens given."""
+
+
+def check_length(tokens: Sequence[Token]) -> None:
+    if not tokens:
+        raise InputError("the text is empty")
+    if len(tokens) > MAX_TOKENS:
+        raise InputError(f"a sentence has {len(tokens)} tokens; the limit is {MAX_TOKENS}")
+
+
+def parse_lines(
+    parser: Parser, lines: Sequence[str], pretokenized: bool
+) -> list[list[Parse] | InputError]:
+    """The parses of each line's sentences, or why there are none. A blank line has no sentences."""
+
+    def attempt(chosen: Sequence[str]) -> list[list[Parse] | InputError]:
+        split = [
+            [split_on_spaces(line)]
+            if pretokenized and line.strip()
+            else split_sentences(tokenize(line))
+            for line in chosen
+        ]
+        parses = iter(parser.parse([tokens for sentences in split for tokens in sentences]))
+        return [[next(parses) for _ in sentences] for sentences in split]
+
+    return isolating_errors(attempt, lines)
+
+
+def load_parser(name: str = "builtin") -> Parser:
+    """`builtin`, `stanza`, or the folder of a parser trained with configs/parser.py."""
+    if name == "stanza":
+        from paracore.syntax.stanza_parser import StanzaParser
+
+        return StanzaParser()
+    if name != "builtin" and not Path(name).is_dir():
+        raise InputError(f"the parser must be builtin, stanza or a folder, not {name!r}")
+    from paracore.syntax.builtin import BuiltinParser
+
+    return BuiltinParser.load(None if name == "builtin" else Path(name))

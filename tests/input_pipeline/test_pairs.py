@@ -1,0 +1,62 @@
+import math
+
+import pytest
+
+from input_pipeline import curation, pairs
+from input_pipeline.pairs import BadLine, Pair
+from paracore.errors import InputError
+
+
+def read(tmp_path, content, name="p.txt", form="auto"):
+    (tmp_path / name).write_text(content)
+    return list(pairs.read_pairs(tmp_path / name, form))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'a "b\tc d\ne\tf\n',
+        'source\ttarget\tgroup\na "b\tc d\t7\n\ne\tf\t8',
+        'a "b\nc d\n\n\ne\nf\n',
+        'c d\ta "b\t0.81\nf\te\t0.5\n',
+    ],
+)
+def test_every_form_gives_the_same_pairs(tmp_path, content):
+    assert [(p.source, p.target) for p in read(tmp_path, content)] == [('a "b', "c d"), ("e", "f")]
+
+
+def test_the_third_column_is_a_score_or_a_group(tmp_path):
+    assert read(tmp_path, "a\tb\t0.25")[0].score == 0.25
+    [pair] = read(tmp_path, "a\tb\t25")
+    assert pair.group == "25" and math.isnan(pair.score)
+    assert read(tmp_path, "a\tb\t0.25", form="tsv")[0].group == "0.25"
+
+
+def test_bad_lines_are_reported_with_their_number(tmp_path):
+    rows = read(tmp_path, "a\tb\nlonely\nc\t\n")
+    assert rows[1:] == [
+        BadLine(2, "not two or three tab-separated columns"),
+        BadLine(3, "a side is empty"),
+    ]
+    with pytest.raises(InputError, match="line 2"):
+        pairs.read_test_set(tmp_path / "p.txt")
+
+
+@pytest.mark.parametrize(
+    "name, content, message",
+    [
+        ("p.txt", "a\nb\nc\n", "line 3: .* no partner"),
+        ("p.csv", "a,b\nc,d\n", "not tab-sep"),
+        ("p", "\n", "empty"),
+    ],
+)
+def test_unusable_files_are_explained(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content, name)
+
+
+def test_curation_favours_faithful_reorderings():
+    good = [Pair(n, f"on day {n} we met", f"we met on day {n}", "") for n in range(50)]
+    bad = [Pair(n, f"we met on day {n}", f"we met on day {n + 1}", "") for n in range(50, 100)]
+    chosen = curation.best_lines(good + bad, 20)
+    assert len(chosen) == 20 and max(chosen) < 50

@@ -1,0 +1,83 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from configs import reap
+from input_pipeline import prepare, records, survey
+from input_pipeline.record_task import SAMPLE, is_selected
+from paracore.errors import InputError
+from paracore.syntax import orders
+
+
+def test_records_hold_both_sides_and_their_scores(prepared):
+    data = records.PreparedData(prepared)
+    found = [*data.read("train"), *data.read("dev")]
+    assert len(found) == len(SAMPLE.read_text().splitlines())
+    for side in (side for record in found for side in (record.source, record.target)):
+        identity = list(orders.identity(len(side.sentence.words)))
+        assert sorted(side.order) == sorted(side.phrasal_order) == identity
+        assert len(side.tree) == len(identity) and side.sentence.text == side.text
+    [ferry] = [record for record in found if record.source.text.startswith("The ferry")]
+    assert (
+        orders.rearranged(ferry.source.sentence.words, ferry.source.phrasal_order)[0] == "because"
+    )
+    assert ferry.reversible and ferry.scores["tau"] < 0.3 and ferry.scores["bertscore"] > 0.85
+    assert any(rule.flips() for rule in ferry.rules())
+
+
+def test_a_config_selects_on_the_scores(prepared):
+    config, rng = reap.get_config(), np.random.default_rng(0)
+    config.monotone_weight = 0.0
+    found = list(records.PreparedData(prepared).read("train"))
+    kept = [record for record in found if is_selected(record, config, rng)]
+    assert 0 < len(kept) < len(found)
+    assert all(r.scores["reordering"] >= 0.35 and r.scores["shorter_length"] >= 8 for r in kept)
+
+
+class Interrupted:
+    """A parser that counts its calls, and stops the job at one of them."""
+
+    def __init__(self, parser, stop_at=None):
+        self.name, self.parser, self.stop_at, self.calls = parser.name, parser, stop_at, 0
+
+    def parse(self, sentences):
+        self.calls += 1
+        if self.calls == self.stop_at:
+            raise KeyboardInterrupt
+        return self.parser.parse(sentences)
+
+
+def test_a_job_resumes_splits_by_group_and_reports(tmp_path, parser, encoder, monkeypatch):
+    monkeypatch.setattr(prepare, "CHUNK_PAIRS", 8)
+    lines = [f"{line}\tg{i // 3}" for i, line in enumerate(SAMPLE.read_text().splitlines()[:24])]
+    source, output = tmp_path / "mine.tsv", tmp_path / "out"
+    source.write_text("\n".join([*lines, "Same.\tsame", "no tab", "a " * 99 + "\tb"]))
+    with pytest.raises(KeyboardInterrupt):
+        prepare.prepare([source], output, survey.Settings(), Interrupted(parser, 3), encoder)
+    with pytest.raises(InputError, match="let it finish"):
+        records.PreparedData(output)
+
+    resumed = Interrupted(parser)
+    manifest = prepare.prepare([source], output, survey.Settings(), resumed, encoder)
+    assert resumed.calls == 1
+    assert manifest["kept"] == {"train": 21, "dev": 3}
+    assert survey.describe(manifest["dropped"]) == [
+        "mine: dropped 1: the sides have the same words (first at line 25)",
+        "mine: dropped 1: not two or three tab-separated columns (first at line 26)",
+        "mine: dropped 1: longer than 80 tokens (first at line 27)",
+    ]
+    train, dev = ({r.group for r in records.PreparedData(output).read(s)} for s in records.SPLITS)
+    assert len(dev) == 1 and not train & dev
+
+    source.write_text("\n".join(lines))
+    with pytest.raises(InputError, match="other input or settings"):
+        prepare.prepare([source], output, survey.Settings(), parser, encoder)
+
+
+def test_newer_records_are_refused(prepared, tmp_path):
+    shutil.copytree(prepared, tmp_path / "copy")
+    (tmp_path / "copy" / "manifest.json").write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(InputError, match="version 99"):
+        records.PreparedData(tmp_path / "copy")
