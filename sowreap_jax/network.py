@@ -1,0 +1,125 @@
+"""The paper's transformer, which serves as both REAP and SOW."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import jax.numpy as jnp
+import numpy as np
+from flax import linen as nn
+
+from paracore.errors import InputError
+from paracore.nn import cache as kv
+from paracore.nn.layers import Array, Dense, Dropout, KeyValue, causal_bias, padding_bias
+from paracore.nn.transformer import Layer, LayerConfig, sinusoids, uniform_within
+from paracore.syntax.parser import MAX_TOKENS
+from paracore.text.vocabulary import BOS, PAD
+
+ORDER_ROWS = MAX_TOKENS + 2  # Rank 0, each token's, and the end marker's.
+
+
+@dataclasses.dataclass(frozen=True)
+class NetworkConfig:
+    vocab_size: int
+    layer: LayerConfig
+    layers: int
+    use_order: bool = True  # Off for the plain transformer baseline.
+    tags: int = 0  # SOW's count of tags; 0 for REAP.
+
+    @classmethod
+    def from_spec(cls, spec: dict[str, Any]) -> "NetworkConfig":
+        layer = LayerConfig(spec["width"], spec["inner_width"], spec["heads"], spec["dropout"])
+        if layer.width % 2 or layer.width % layer.heads:
+            raise InputError(f"the width {layer.width} must divide by 2 and by {layer.heads} heads")
+        tags = len(spec.get("tags", ()))
+        return cls(spec["vocab_size"], layer, spec["layers"], spec.get("use_order", True), tags)
+
+
+class Output(NamedTuple):
+    logits: Array  # [B, T, V]
+    attention: Array  # [B, T, S]: the last layer's, over the source, averaged over heads.
+    flip: Array  # [B]: SOW's logit that the input's placeholders change places; 0 for REAP.
+
+
+def _order_table(_: Array, shape: tuple[int, int]) -> Array:
+    """Sines and cosines interleaved, and zeros for rank 0."""
+    rows, width = shape
+    angles = np.arange(rows)[:, None] / 10_000 ** (np.arange(0, width, 2) / width)
+    table = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(shape)
+    return jnp.asarray(table, jnp.float32).at[0].set(0)
+
+
+class OrderedTransformer(nn.Module):
+    """The order is added to the encoder's output, so the encoder itself never sees it."""
+
+    config: NetworkConfig
+
+    def setup(self) -> None:
+        c, width = self.config, self.config.layer.width
+        init = uniform_within(width**-0.5)
+        self.words = self.param("words", init, (c.vocab_size, width))
+        self.output_bias = self.param("output_bias", nn.initializers.zeros, c.vocab_size)
+        self.encoder = [Layer(c.layer) for _ in range(c.layers)]
+        self.decoder = [Layer(c.layer) for _ in range(c.layers)]
+        self.drop = Dropout(c.layer.dropout)
+        if c.use_order:
+            self.ranks = self.param("ranks", _order_table, (ORDER_ROWS, width))
+        if c.tags:
+            self.tags = self.param("tags", init, (c.tags, width))
+            self.flip = Dense(1)
+
+    def _embed(self, ids: Array) -> Array:
+        return jnp.take(self.words, ids, axis=0) * self.config.layer.width**0.5
+
+    def _logits(self, x: Array) -> Array:
+        flat = x.reshape(-1, x.shape[-1]) @ self.words.T + self.output_bias
+        return flat.reshape(*x.shape[:-1], -1)
+
+    def _encode(self, batch: dict[str, Array], rows: Array | None) -> tuple[Array, Array]:
+        ids, width = batch["ids"], self.config.layer.width
+        x = self._embed(ids) + sinusoids(ids.shape[1], width)
+        if self.config.tags:
+            x += (
+                jnp.take(self.tags, batch["tags"], axis=0)
+                * (batch["tags"] > 0)[..., None]
+                * width**0.5
+            )
+        x, bias = self.drop(x, rows), padding_bias(ids != PAD)
+        for layer in self.encoder:
+            x = layer(x, bias, rows=rows)[0]
+        return x, bias
+
+    def _memories(self, encoded: Array, order: Array) -> list[KeyValue]:
+        if self.config.use_order:
+            encoded += jnp.take(self.ranks, order, axis=0)
+        return [layer.cross.project(encoded) for layer in self.decoder]
+
+    def __call__(self, batch: dict[str, Array], rows: Array | None = None) -> Output:
+        encoded, memory_bias = self._encode(batch, rows)
+        previous = jnp.pad(batch["targets"], ((0, 0), (1, 0)), constant_values=BOS)[:, :-1]
+        length = previous.shape[1]
+        x = self.drop(self._embed(previous) + sinusoids(length, self.config.layer.width), rows)
+        for layer, memory in zip(
+            self.decoder, self._memories(encoded, batch["order"]), strict=True
+        ):
+            x, _, weights = layer(x, causal_bias(length), (memory, memory_bias), rows=rows)
+        flip = self.flip(encoded[:, 0])[:, 0] if self.config.tags else jnp.zeros(len(x))
+        return Output(self._logits(x), weights.mean(1), flip)
+
+    def flip_logit(self, batch: dict[str, Array]) -> Array:
+        return self.flip(self._encode(batch, None)[0][:, 0])[:, 0]
+
+    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[kv.Cache, Array]:
+        encoded, bias = self._encode(batch, None)
+        return kv.start(self._memories(encoded, batch["order"]), bias, beams, length)
+
+    def step(
+        self, cache: kv.Cache, visible: Array, tokens: Array, position: Array
+    ) -> tuple[Array, kv.Cache, Array]:
+        _, beams, slots = visible.shape
+        visible, bias = kv.claim(visible, position)
+        places = jnp.asarray(sinusoids(slots // beams, self.config.layer.width))
+        x, written = self._embed(tokens) + places[position], []
+        for layer, memory, past in zip(self.decoder, cache.memories, cache.written, strict=True):
+            x, own, _ = layer(x, bias, (memory, cache.memory_bias), (past, position))
+            written.append(own)
+        return self._logits(x), cache._replace(written=written), visible

@@ -1,0 +1,201 @@
+"""The paper's Algorithm 1: SOW's phrase flips, combined over the tree into sentence orders."""
+
+import collections
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from input_pipeline.phrases import Abstraction
+from paracore.metrics.lexical import is_content_word
+from paracore.syntax import orders
+from paracore.syntax.parser import Parse
+from paracore.syntax.trees import Span, Tree
+from paracore.text.tokens import is_word, plain_form
+from sowreap_jax.sow import Phrase, Rewrite, node_labels
+
+MAX_RULES = 3
+_NEVER_MOVED_ALONE = frozenset(["DT", "IN", "CD", "MD", "TO", "PRP", "PRP$", "RB", "FW", "POS"])
+_MAX_UNABSTRACTED = 12  # SOW is not trained on much longer phrases.
+_DECODED_PHRASES = 24  # For each sentence, those likeliest to flip.
+_LOOK_ALIKE = 0.35  # The least cosine at which a rewritten word stands for an input word.
+_LOST_WORD = 1.0  # What a rule's score loses for each content word that its rewrite drops.
+
+WordVectors = Callable[[Sequence[str]], np.ndarray]
+
+
+class Flipper(Protocol):
+    def flip_log_probs(self, phrases: Sequence[Phrase]) -> list[float]: ...
+
+    def flip(self, phrases: Sequence[Phrase]) -> list[list[Rewrite]]: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Flip:
+    """One rule: the phrase's units in their new order, and a line that explains it."""
+
+    abstraction: Abstraction
+    units: tuple[Span, ...]
+    score: float
+    trace: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Reordering:
+    """Source positions in their new order, and the rules that put them so."""
+
+    sequence: tuple[int, ...]
+    flips: tuple[Flip, ...] = ()
+
+    @property
+    def order(self) -> orders.Order:
+        return orders.from_sequence(self.sequence)
+
+    @property
+    def score(self) -> float:
+        return sum(flip.score for flip in self.flips) / max(len(self.flips), 1)
+
+
+def abstractions(parse: Parse) -> Iterator[Abstraction]:
+    """Pairs of nodes under each of their common ancestors, not just the lowest.
+
+    That is what lets a clause be fronted over a pronoun, which never moves alone.
+    """
+    words = parse.words
+    for top in parse.tree.collapsed().nodes():
+        movable = [
+            node.span
+            for node in top.nodes()
+            if node.children
+            or (node.label not in _NEVER_MOVED_ALONE and is_word(words[node.start]))
+        ]
+        for x, y in itertools.combinations(movable[1:], 2):
+            found = Abstraction(top.span, x, y)
+            if x[1] <= y[0] and 1 <= found.unabstracted() <= _MAX_UNABSTRACTED and found.is_valid():
+                yield found
+
+
+def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, int]:
+    """One-to-one links from input to output items: the same items first, then look-alikes."""
+    ours = [item if isinstance(item, int) else plain_form(item) for item in phrase.items]
+    theirs = rewrite.items
+    links: dict[int, int] = {}
+
+    def link(options: Iterable[tuple[float, int, int]]) -> None:
+        for _, i, j in sorted(options):
+            if i not in links and j not in links.values():
+                links[i] = j
+
+    def neighbours(i: int, j: int) -> int:
+        return (ours[i + 1 : i + 2] == list(theirs[j + 1 : j + 2])) + (
+            ours[i - 1 : i] == list(theirs[j - 1 : j])
+        )
+
+    # Copies of a repeated word are told apart by their neighbours.
+    link(
+        (-neighbours(i, j), i, j)
+        for i, a in enumerate(ours)
+        for j, b in enumerate(theirs)
+        if a == b
+    )
+    left = [i for i, item in enumerate(ours) if i not in links and is_word(str(item))]
+    right = [j for j, item in enumerate(theirs) if j not in links.values() and is_word(str(item))]
+    if left and right:
+        cosines = vectors([str(ours[i]) for i in left]) @ vectors([str(theirs[j]) for j in right]).T
+        link((-cosines[a, b], left[a], right[b]) for a, b in np.argwhere(cosines > _LOOK_ALIKE))
+    return links
+
+
+def _make_flip(
+    parse: Parse,
+    abstraction: Abstraction,
+    phrase: Phrase,
+    rewrite: Rewrite,
+    prior: float,
+    vectors: WordVectors,
+) -> Flip:
+    units, words = abstraction.units(), parse.words
+    links = align(phrase, rewrite, vectors)
+
+    def place(index: int) -> float:
+        """A word that the rewrite lost stays with its neighbour on the side of its head."""
+        position = units[index][0]
+        if index in links:
+            return links[index]
+        if position == len(words) - 1 and not is_word(words[position]):
+            return np.inf
+        before = [links[i] for i in sorted(links, reverse=True) if i < index]
+        after = [links[i] for i in sorted(links) if i > index]
+        return (after + before if parse.heads[position] > position + 1 else before + after)[0]
+
+    lost = sum(is_content_word(words[unit[0]]) for i, unit in enumerate(units) if i not in links)
+    score = prior + rewrite.log_prob / len(rewrite.items) ** 0.5 - _LOST_WORD * lost
+    moved = tuple(units[index] for index in sorted(range(len(units)), key=place))
+    return Flip(
+        abstraction, moved, score, f"{phrase.show(phrase.items)} -> {phrase.show(rewrite.items)}"
+    )
+
+
+def _pruned(candidates: Iterable[Reordering], size: int) -> list[Reordering]:
+    """The best `size` for each number of rules. An order keeps only its shortest derivation."""
+    kept: dict[tuple[int, ...], Reordering] = {}
+    counts: collections.Counter[int] = collections.Counter()
+    for candidate in sorted(candidates, key=lambda c: (len(c.flips), -c.score)):
+        if counts[len(candidate.flips)] < size and candidate.sequence not in kept:
+            kept[candidate.sequence] = candidate
+            counts[len(candidate.flips)] += 1
+    return list(kept.values())
+
+
+def search(tree: Tree, flips: Sequence[Flip], size: int) -> list[Reordering]:
+    """The best `size` distinct orders by their rules' mean score, without the identity."""
+    beams: dict[Span, list[Reordering]] = {}
+
+    def chain(parts: Iterable[Span], first: tuple[Flip, ...] = ()) -> list[Reordering]:
+        beam = [Reordering((), first)]
+        for part in parts:
+            joined = (
+                Reordering(a.sequence + b.sequence, a.flips + b.flips)
+                for a, b in itertools.product(beam, beams[part])
+                if len(a.flips) + len(b.flips) <= MAX_RULES
+            )
+            beam = _pruned(joined, size)
+        return beam
+
+    for node in reversed(list(tree.collapsed().nodes())):  # Children before their parents.
+        options = (
+            chain(c.span for c in node.children) if node.children else [Reordering((node.start,))]
+        )
+        for flip in flips:
+            if flip.abstraction.whole == node.span:
+                options += chain(flip.units, (flip,))
+        beams[node.span] = _pruned(options, size)
+    return sorted((c for c in beams[tree.span] if c.flips), key=lambda c: -c.score)[:size]
+
+
+def find_flips(sow: Flipper, parses: Sequence[Parse], vectors: WordVectors) -> list[list[Flip]]:
+    """Each sentence's rules. All sentences' phrases go through SOW together, each just once."""
+    candidates = []
+    for parse in parses:
+        words, labels = parse.words, node_labels(parse.tree)
+        candidates.append([(a, Phrase.of(a, words, labels)) for a in abstractions(parse)])
+    phrases = list(dict.fromkeys(phrase for found in candidates for _, phrase in found))
+    priors = dict(zip(phrases, sow.flip_log_probs(phrases), strict=True))
+    candidates = [
+        sorted(found, key=lambda c: -priors[c[1]])[:_DECODED_PHRASES] for found in candidates
+    ]
+    phrases = list(dict.fromkeys(phrase for found in candidates for _, phrase in found))
+    rewrites = dict(zip(phrases, sow.flip(phrases), strict=True))
+    return [
+        [
+            max(
+                (_make_flip(parse, a, p, r, priors[p], vectors) for r in rewrites[p]),
+                key=lambda f: f.score,
+            )
+            for a, p in found
+            if rewrites[p]
+        ]
+        for parse, found in zip(parses, candidates, strict=True)
+    ]

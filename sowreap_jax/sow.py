@@ -1,0 +1,132 @@
+"""SOW: rewrites a phrase with two placeholders so that they change places."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jax
+
+from input_pipeline.phrases import Abstraction
+from paracore import batching, devices
+from paracore.decoding.decoder import Decoder, Hypothesis
+from paracore.decoding.interfaces import FlaxStepModel
+from paracore.decoding.search import Search
+from paracore.syntax.trees import Tree
+from paracore.text.vocabulary import BOS, EOS, Vocabulary, X, Y
+from paracore.training import storage
+from sowreap_jax.network import NetworkConfig, OrderedTransformer
+
+WEIGHTS = Path(__file__).parent / "weights" / "sow"
+
+# Row 0 is for the markers and padding, and row 1 for any label that is not listed.
+TAGS = (
+    "<none> <other> CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS "
+    "RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB $ , . : `` '' -LRB- -RRB- HYPH ADJP ADVP "
+    "CONJP FRAG INTJ NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP VP WHADJP WHADVP WHNP WHPP"
+)
+_BUCKETS = (8, 12, 16, 24, 36, 64, 128, 256, 512)
+_SEARCH = Search(beams=4, results=4, length_penalty=0.0)
+
+
+@dataclasses.dataclass(frozen=True)
+class Phrase:
+    """Lower-cased words and the placeholders' ids, each with its tag or label."""
+
+    items: tuple[str | int, ...]
+    tags: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, abstraction: Abstraction, words: Sequence[str], labels: dict[tuple[int, int], str]
+    ) -> "Phrase":
+        names, units = {abstraction.x: X, abstraction.y: Y}, abstraction.units()
+        items = tuple(names.get(unit) or words[unit[0]].lower() for unit in units)
+        return cls(items, tuple(labels[unit] for unit in units))
+
+    def show(self, items: Sequence[str | int]) -> str:
+        """`items`, which are this phrase's or its rewrite's, with labelled placeholders."""
+        names = {p: f"{name}:{self.tags[self.items.index(p)]}" for p, name in ((X, "X"), (Y, "Y"))}
+        return " ".join(names[item] if isinstance(item, int) else item for item in items)
+
+
+@dataclasses.dataclass(frozen=True)
+class Rewrite:
+    items: tuple[str | int, ...]
+    log_prob: float
+
+
+def node_labels(tree: Tree) -> dict[tuple[int, int], str]:
+    return {node.span: node.label for node in tree.collapsed().nodes()}
+
+
+def placeholders_of(ids: Sequence[int]) -> list[int]:
+    return [piece for piece in ids if piece in (X, Y)]
+
+
+class Sow:
+    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes):
+        self.vocabulary = Vocabulary(vocabulary_model)
+        self.network = OrderedTransformer(NetworkConfig.from_spec(spec))
+        self._tag_ids = {tag: index for index, tag in enumerate(spec["tags"])}
+        self._decoder = Decoder(
+            FlaxStepModel(self.network, BOS, EOS), buckets=_BUCKETS, pieces_per_batch=2048
+        )
+        self._flip = batching.BatchedFunction(self._flip_log_prob, buckets=_BUCKETS[2:])
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "Sow":
+        stored = storage.load_model(folder or WEIGHTS, kinds=("sow",))
+        sow = cls(stored.spec, stored.required_vocabulary())
+        sow.use(stored.params)
+        return sow
+
+    def use(self, params: dict[str, Any]) -> None:
+        self._weights = devices.replicate(params)
+
+    def _pieces(self, item: str | int) -> list[int]:
+        return [item] if isinstance(item, int) else self.vocabulary.pieces(item)
+
+    def inputs(self, phrase: Phrase, flip: bool) -> dict[str, list[int]]:
+        """MONOTONE and FLIP are an order vector of zeros with ranks for the placeholders."""
+        ids, tags = [BOS], [0]
+        for item, tag in zip(phrase.items, phrase.tags, strict=True):
+            pieces = self._pieces(item)
+            ids += pieces
+            tags += [self._tag_ids.get(tag, 1)] * len(pieces)
+        ranks = {X: 2, Y: 1} if flip else {X: 1, Y: 2}
+        return {
+            "ids": [*ids, EOS],
+            "tags": [*tags, 0],
+            "order": [ranks.get(i, 0) for i in [*ids, EOS]],
+        }
+
+    def targets(self, phrase: Phrase) -> list[int]:
+        return [*(piece for item in phrase.items for piece in self._pieces(item)), EOS]
+
+    def _flip_log_prob(self, params: Any, batch: Any) -> jax.Array:
+        logits: Any = self.network.apply({"params": params}, batch, method="flip_logit")
+        return jax.nn.log_sigmoid(logits)
+
+    def flip_log_probs(self, phrases: Sequence[Phrase]) -> list[float]:
+        """How likely a paraphrase is to swap each phrase's placeholders at all."""
+        return [
+            float(x) for x in self._flip(self._weights, [self.inputs(p, True) for p in phrases])
+        ]
+
+    def decode(self, phrases: Sequence[Phrase], flip: bool) -> list[list[Hypothesis]]:
+        examples = [self.inputs(phrase, flip) for phrase in phrases]
+        return self._decoder(
+            self._weights, [{**e, "limit": len(e["ids"]) + 3} for e in examples], _SEARCH
+        )
+
+    def flip(self, phrases: Sequence[Phrase]) -> list[list[Rewrite]]:
+        """Each phrase's rewrites that have one Y and then one X, best first; perhaps none."""
+        return [
+            [
+                Rewrite(tuple(self.vocabulary.words(h.ids)), h.log_prob)
+                for h in hypotheses
+                if placeholders_of(h.ids) == [Y, X]
+            ]
+            for hypotheses in self.decode(phrases, flip=True)
+        ]

@@ -1,0 +1,151 @@
+"""Each model learns a toy task, through the real trainer, export and decoder."""
+
+import dataclasses
+import itertools
+
+import jax
+import numpy as np
+import pytest
+
+from configs import reap, reap_t5, sow
+from paracore import batching
+from paracore.decoding.search import Search
+from paracore.syntax import orders
+from paracore.syntax.parser import MAX_TOKENS
+from paracore.text.style import Sentence
+from paracore.text.vocabulary import X, Y
+from paracore.training.task import Noise, Position
+from paracore.training.trainer import train
+from sowreap_jax import losses
+from sowreap_jax.network import ORDER_ROWS
+from sowreap_jax.reap import Job, load_reap
+from sowreap_jax.reap_task import ReapT5Task, ReapTask
+from sowreap_jax.sow import Phrase, Sow
+from sowreap_jax.sow_task import SowTask
+
+WORDS = ("the", "of", "in", "is", "to", "was")
+
+
+def sentence(words):
+    return Sentence(tuple(words), (True,) * len(words))
+
+
+def configured(module, data, **settings):
+    config = module.get_config()
+    config.update(data=str(data), buckets=(8,), batch_pieces=256, warmup_steps=20, eval_every=1000)
+    if "width" in config.model:
+        config.model.update(width=64, inner_width=64, heads=4, layers=1, dropout=0.0)
+    config.update(settings)
+    return config
+
+
+def train_on(task, examples, folder):
+    task.train_examples = lambda block, rng: examples * (1000 // len(examples))
+    task.dev_examples = lambda: examples[:8]
+    task._inspected = task._inspected[:1]
+    return train(task, task.config, folder)
+
+
+@pytest.mark.parametrize("kind", ["paper", "t5"])
+def test_reap_learns_to_follow_an_order(prepared, tmp_path, make_t5, kind):
+    if kind == "paper":
+        task = ReapTask(configured(reap, prepared, steps=500, learning_rate=4e-3))
+    else:
+        model = {"base": make_t5(d_model=64, d_kv=16, num_layers=1)[0], "rank": 16}
+        settings = {"model": model, "softmax_pieces": 64, "learning_rate": 1e-2}
+        task = ReapT5Task(configured(reap_t5, prepared, steps=700, **settings))
+    jobs = [
+        Job(sentence(words), order)
+        for words in itertools.permutations(WORDS, 3)
+        for order in itertools.permutations((1, 2, 3))
+    ]
+    np.random.default_rng(0).shuffle(jobs)
+    wanted = [sentence(orders.rearranged(job.sentence.words, job.order)) for job in jobs]
+    examples = [
+        {**task.reap.inputs(job), "targets": task.reap.targets(target)}
+        for job, target in zip(jobs[40:], wanted[40:], strict=True)
+    ]
+    written = load_reap(train_on(task, examples, tmp_path)).write(jobs[:40], Search(beams=2))
+    assert sum(a[0].text == b.text for a, b in zip(written, wanted, strict=False) if a) >= 36
+
+
+def test_sow_learns_to_flip_and_reports_it(prepared, tmp_path):
+    task = SowTask(configured(sow, prepared, steps=250, learning_rate=4e-3, warmup_steps=20))
+    phrases = [Phrase((X, word, Y), ("NP", "IN", "NP")) for word in WORDS]
+    examples = [
+        {
+            **task.sow.inputs(phrase, flip),
+            "targets": task.sow.targets(
+                dataclasses.replace(phrase, items=phrase.items[:: -1 if flip else 1])
+            ),
+        }
+        for phrase in phrases
+        for flip in [False, True] + [phrase is phrases[0]] * 6
+    ]
+    task._inspected = phrases
+    model = Sow.load(train_on(task, examples, tmp_path))
+    assert [found[0].items for found in model.flip(phrases)] == [(Y, word, X) for word in WORDS]
+    assert all(found[0].ids[0] == X for found in model.decode(phrases, flip=False))
+    likely, *others = model.flip_log_probs(phrases)
+    assert likely > max(others) + 1
+    assert (
+        '"placeholders_survive": 1.0, "placeholders_swap": 1.0'
+        in (tmp_path / "metrics.jsonl").read_text()
+    )
+
+
+@pytest.fixture(scope="module")
+def paper(prepared):
+    return ReapTask(configured(reap, prepared, model={"dropout": 0.1}))
+
+
+def test_ranks_reach_the_model_unshifted_and_alike_in_training_and_decoding(paper):
+    job = Job(sentence(["the", "Žq", "of"]), (3, 1, 2))
+    pieces = len(paper.reap.vocabulary.pieces("Žq"))
+    assert pieces > 1
+    assert paper.reap.example(job)["order"] == [0, 3, *[1] * pieces, 2, 4]
+    record = next(paper.data.read("train"))
+    [trained] = paper.examples(record, False, np.random.default_rng(0))
+    decoded = paper.reap.example(Job(record.source.sentence.lower(), tuple(record.source.order)))
+    assert (trained["ids"], trained["order"]) == (decoded["ids"], decoded["order"])
+
+
+def test_the_longest_sentence_fits_the_order_table_and_the_output_limit(paper):
+    example = paper.reap.example(Job(sentence(["the"] * MAX_TOKENS), orders.identity(MAX_TOKENS)))
+    assert max(example["order"]) < ORDER_ROWS and example["limit"] > MAX_TOKENS
+
+
+def test_coverage_sums_all_earlier_steps_and_skips_padding():
+    attention = np.array([[[1.0, 0], [0, 1], [0.5, 0.5], [1, 0]]])
+    assert losses.coverage_loss(attention, np.array([[1, 1, 1, 0]])) == pytest.approx(1.0)
+    assert [losses.coverage_weight(np.float32(p)) for p in (0.0, 0.19, 0.21, 0.39, 0.41)] == [
+        1,
+        1,
+        0.5,
+        0.5,
+        0,
+    ]
+
+
+def test_training_has_coverage_and_dropout_and_the_dev_loss_has_neither(paper):
+    batch = batching.stack(paper.dev_examples(), 12, 32)
+    params, loss = paper.initial_params(0), jax.jit(paper.loss)
+    dev = loss(params, None, batch, None)
+    assert dev.total == dev.parts["nll"]
+    noisy = loss(params, None, batch, Noise(jax.random.key(0), np.arange(12), np.float32(0)))
+    assert noisy.total == pytest.approx(noisy.parts["nll"] + noisy.parts["coverage"])
+    assert noisy.parts["coverage"] > 0 and noisy.parts["nll"] != dev.total
+
+
+def test_only_reversible_records_are_reversed(paper):
+    record, rng = next(paper.data.read("train")), np.random.default_rng(0)
+    for reversible, directions in ((True, 2), (False, 1)):
+        examples = paper._convert([dataclasses.replace(record, reversible=reversible)] * 20, rng)
+        assert len({tuple(example["ids"]) for example in examples}) == directions
+
+
+def test_sow_batches_mix_flips_and_monotones_and_take_unseen_tags(prepared):
+    task = SowTask(configured(sow, prepared, buckets=(16,), batch_pieces=1024, monotone_rules=1.0))
+    _, batch = next(task.train_batches(Position()))
+    assert set(batch["order"][batch["ids"] == X]) == {1, 2}
+    assert task.sow.inputs(Phrase((X, "of", Y), ("NEW", "IN", "NP")), True)["tags"][1] == 1
