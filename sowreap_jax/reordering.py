@@ -89,11 +89,11 @@ def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, i
                 links[i] = j
 
     def neighbours(i: int, j: int) -> int:
-        return (ours[i + 1 : i + 2] == list(theirs[j + 1 : j + 2])) + (
-            ours[i - 1 : i] == list(theirs[j - 1 : j])
-        )
+        same_next = ours[i + 1 : i + 2] == list(theirs[j + 1 : j + 2])
+        return 2 * same_next + (ours[i - 1 : i] == list(theirs[j - 1 : j]))
 
-    # Copies of a repeated word are told apart by their neighbours.
+    # Copies of a word are told apart by their neighbours. Most are function words, which
+    # belong with the word after them.
     link(
         (-neighbours(i, j), i, j)
         for i, a in enumerate(ours)
