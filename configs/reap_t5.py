@@ -17,7 +17,7 @@ def get_config() -> ConfigDict:
 
     # Shares of the examples.
     config.phrasal_orders = 0.9  # With the phrasal, not the paper's, order.
-    config.no_order = 0.08  # With no order: the model then scores candidates for ranking.
+    config.no_order = 0.1  # With no order: the model then scores candidates for ranking.
     config.placeholders = 0.12
     config.lowercase = 0.2
 
@@ -25,12 +25,12 @@ def get_config() -> ConfigDict:
     config.select.length_ratio = (0.7, 1.4)
     config.select.bertscore = (0.7, 2.0)
 
-    config.steps = 4000
+    config.steps = 4500
     config.learning_rate = 2e-3
     config.warmup_steps = 50
     config.decay_share = 0.8
     config.batch_pieces = 384
     config.buckets = (11, 15, 20, 25, 31, 39, 52, 90)
-    config.eval_every = 1000
+    config.eval_every = 1500
     config.dev_examples = 300
     return config

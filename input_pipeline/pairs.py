@@ -17,6 +17,7 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _DECIMAL = re.compile(r"-?\d*\.\d+(e-?\d+)?", re.IGNORECASE)
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,15 +45,25 @@ def _filled_lines(path: str | Path) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in files.read_lines(path) if line.strip())
 
 
+def _cells(line: str) -> list[str]:
+    """Undoes a spreadsheet's quoting, which shows in doubled quotes or on every cell of a row."""
+    cells = [cell.strip() for cell in line.split("\t")]
+    quoted = [_QUOTED.fullmatch(cell) for cell in cells]
+    return [
+        match[1].replace('""', '"').strip() if match and ('""' in match[1] or all(quoted)) else cell
+        for cell, match in zip(cells, quoted, strict=True)
+    ]
+
+
 def _guess_format(path: str | Path) -> str:
-    rows = [line.split("\t") for _, line in itertools.islice(_filled_lines(path), 50)]
+    rows = [_cells(line) for _, line in itertools.islice(_filled_lines(path), 50)]
     if not rows:
         raise InputError(f"{path} is empty")
     if sum(len(row) > 1 for row in rows) * 2 < len(rows):
         if files.extension(path) in (".tsv", ".csv", ".json", ".jsonl"):
             raise InputError(f"{path} is not tab-separated; save it as source, a tab, target")
         return "alternating"
-    scored = sum(len(row) > 2 and bool(_DECIMAL.fullmatch(row[2].strip())) for row in rows)
+    scored = sum(len(row) > 2 and bool(_DECIMAL.fullmatch(row[2])) for row in rows)
     return "paranmt" if scored * 2 > len(rows) else "tsv"
 
 
@@ -98,8 +109,8 @@ def read_pairs(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]
         return
     started = False
     for number, line in _filled_lines(path):
-        cells = [cell.strip() for cell in line.split("\t")]
-        if started or not all(_HEADING.fullmatch(cell.strip('"')) for cell in cells[:2]):
+        cells = _cells(line)
+        if started or not all(map(_HEADING.fullmatch, cells[:2])):
             row = _read_row(number, cells, form == "paranmt")
             started = started or isinstance(row, Pair)
             yield row

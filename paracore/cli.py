@@ -1,6 +1,7 @@
 """What every entry point shares: quiet libraries, and errors without a traceback."""
 
 import ctypes
+import io
 import logging
 import os
 import platform
@@ -55,6 +56,8 @@ def _keep_freed_memory() -> None:
 def run(main: Callable[[], None]) -> None:
     """Parses the flags, calls `main` and exits with its status."""
     _keep_freed_memory()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as files are.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

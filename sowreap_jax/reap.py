@@ -79,7 +79,7 @@ class Reap(abc.ABC):
             **self.inputs(job),
             "limit": len(self.targets(job.sentence)) * 4 // 3 + 6,
             "seed": job.seed,
-            "penalised": list(penalties),
+            "penalised": np.array(list(penalties), np.int32),
             "penalties": np.array(list(penalties.values()), np.float32),
         }
 

@@ -60,3 +60,13 @@ def test_curation_favours_faithful_reorderings():
     bad = [Pair(n, f"we met on day {n}", f"we met on day {n + 1}", "") for n in range(50, 100)]
     chosen = curation.best_lines(good + bad, 20)
     assert len(chosen) == 20 and max(chosen) < 50
+
+
+def test_a_spreadsheets_quoting_is_undone_and_quotations_are_not(tmp_path):
+    path = tmp_path / "pairs.tsv"
+    path.write_text('"Say ""no""."\tRefuse.\n"Go."\t"Leave."\t"g"\n"Stop."\t"Halt," he said.\n')
+    assert [(pair.source, pair.target) for pair in pairs.read_test_set(path)] == [
+        ('Say "no".', "Refuse."),
+        ("Go.", "Leave."),
+        ('"Stop."', '"Halt," he said.'),
+    ]

@@ -1,0 +1,54 @@
+import logging
+
+import pytest
+
+from paracore.decoding.rejection import surface_fault
+from paracore.decoding.selection import Candidate, Pool, Selector
+from paracore.metrics.entailment import DEFAULT_MODEL
+
+SOURCE = "On Monday, Ines paid $40 for the old lamp."
+
+
+@pytest.mark.parametrize(
+    ("output", "fault"),
+    [
+        ("Ines paid $40 for the old lamp on Monday.", None),
+        ("on monday Ines paid $40 for the old lamp!", "copied the source"),
+        ("Ines paid $14 for the old lamp on Monday.", "changed numbers"),
+        ("Inez paid $40 for the old lamp on Monday.", "changed names"),
+        ("Ines never paid $40 for the old lamp on Monday.", "changed negation"),
+        ("Ines paid $40 for the old old lamp on Monday.", "repeated words"),
+        ("Ines paid $40 for the old lamp (on Monday.", "left a quote or bracket open"),
+    ],
+)
+def test_surface_faults(output, fault):
+    assert surface_fault(SOURCE, output) == fault
+
+
+def test_a_repetition_that_the_source_has_is_no_fault():
+    assert surface_fault("Very, very few came today.", "Today very, very few came.") is None
+
+
+def pool_of(source, merits):
+    return Pool(Candidate(source), [Candidate(text, merit=merit) for text, merit in merits.items()])
+
+
+def test_entailment_is_needed_in_both_directions():
+    kept = "The shop was closed, so we went home."
+    pool = pool_of(
+        "We went home because the shop was closed.",
+        {"We went home.": 0, "We went home because the shop was open.": -0.1, kept: -0.2},
+    )
+    Selector(DEFAULT_MODEL).fill([pool], 3)
+    assert [candidate.text for candidate in pool.chosen] == [kept]
+    assert pool.rejected == {"failed two-way entailment": 2}
+
+
+def test_without_the_entailment_model_it_warns_once_and_ranks_for_variety(tmp_path, caplog):
+    best, twin = "A storm hit the coast late last night.", "A storm hit the coast late that night."
+    other = "Late last night, the coast was hit by a storm."
+    pool = pool_of("A gale struck overnight.", {twin: -0.31, best: -0.3, other: -0.35})
+    with caplog.at_level(logging.WARNING, "sowreap"):
+        Selector(str(tmp_path / "absent")).fill([pool], 2)
+    assert [candidate.text for candidate in pool.chosen] == [best, other]
+    assert caplog.text.count("without the entailment check") == 1
