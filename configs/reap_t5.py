@@ -25,12 +25,12 @@ def get_config() -> ConfigDict:
     config.select.length_ratio = (0.7, 1.4)
     config.select.bertscore = (0.7, 2.0)
 
-    config.steps = 4500
+    config.steps = 3200
     config.learning_rate = 2e-3
     config.warmup_steps = 50
     config.decay_share = 0.8
     config.batch_pieces = 384
     config.buckets = (11, 15, 20, 25, 31, 39, 52, 90)
-    config.eval_every = 1500
+    config.eval_every = 1600
     config.dev_examples = 300
     return config

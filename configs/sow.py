@@ -11,7 +11,7 @@ from paracore.training.config import pairs_config
 def get_config() -> ConfigDict:
     config = pairs_config("sow")
     config.model = {"layers": 2, "width": 256, "inner_width": 256, "heads": 8, "dropout": 0.1}
-    config.flip_loss = 2.0  # The weight of the loss on that output.
+    config.flip_loss = 8.0  # The weight of the loss on that output.
 
     config.min_phrase_score = 0.6  # Rules from weaker phrase alignments are mostly noise.
     config.monotone_rules = 0.15  # The chance of using a MONOTONE rule; every FLIP rule is used.

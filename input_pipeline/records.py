@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import jax
 import numpy as np
 
 from input_pipeline import phrases
-from input_pipeline.tensorflow_setup import tfds
+from input_pipeline.tensorflow_setup import tf, tfds
 from paracore.errors import InputError
 from paracore.syntax import trees
 from paracore.text.style import Sentence
@@ -31,6 +32,7 @@ SCORES = (
     "facts_kept",
     "corpus_score",
 )
+_READ_BATCH = 512
 
 
 def _features() -> Any:
@@ -123,6 +125,18 @@ class Record:
             )
 
 
+def _rows(dataset: Any) -> Iterator[dict[str, Any]]:
+    """Leaves tf.data a batch at a time, since each exit costs as much as parsing a record."""
+    for batch in dataset.ragged_batch(_READ_BATCH):
+        columns = [
+            np.split(column.values.numpy(), column.row_splits.numpy()[1:-1])
+            if isinstance(column, tf.RaggedTensor)
+            else column.numpy()
+            for column in jax.tree.leaves(batch)
+        ]
+        yield from map(jax.tree.structure(batch).unflatten, zip(*columns, strict=True))
+
+
 class PreparedData:
     """A folder written by `prepare`."""
 
@@ -143,7 +157,7 @@ class PreparedData:
         stop = self.size(split) if stop is None else min(stop, self.size(split))
         config = tfds.ReadConfig(try_autocache=False)
         dataset = self._builder.as_dataset(split=f"{split}[{start}:{stop}]", read_config=config)
-        for fields in dataset.as_numpy_iterator():
+        for fields in _rows(dataset):
             yield Record(
                 corpus=fields["corpus"].decode(),
                 group=fields["group"].decode(),

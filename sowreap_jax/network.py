@@ -37,7 +37,6 @@ class NetworkConfig:
 class Output(NamedTuple):
     logits: Array  # [B, T, V]
     attention: Array  # [B, T, S]: the last layer's, over the source, averaged over heads.
-    flip: Array  # [B]: SOW's logit that the input's placeholders change places; 0 for REAP.
 
 
 def _order_table(_: Array, shape: tuple[int, int]) -> Array:
@@ -102,10 +101,12 @@ class OrderedTransformer(nn.Module):
             self.decoder, self._memories(encoded, batch["order"]), strict=True
         ):
             x, _, weights = layer(x, causal_bias(length), (memory, memory_bias), rows=rows)
-        flip = self.flip(encoded[:, 0])[:, 0] if self.config.tags else jnp.zeros(len(x))
-        return Output(self._logits(x), weights.mean(1), flip)
+        if self.config.tags and self.is_initializing():
+            self.flip_logit(batch)
+        return Output(self._logits(x), weights.mean(1))
 
     def flip_logit(self, batch: dict[str, Array]) -> Array:
+        """[B]: SOW's log-odds that a paraphrase swaps the input's placeholders."""
         return self.flip(self._encode(batch, None)[0][:, 0])[:, 0]
 
     def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[kv.Cache, Array]:

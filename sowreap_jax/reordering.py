@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -19,10 +19,12 @@ from sowreap_jax.sow import Phrase, Rewrite, node_labels
 MAX_RULES = 3
 _NEVER_MOVED_ALONE = frozenset(["DT", "IN", "CD", "MD", "TO", "PRP", "PRP$", "RB", "FW", "POS"])
 _MAX_UNABSTRACTED = 12  # SOW is not trained on much longer phrases.
-_DECODED_PHRASES = 24  # For each sentence, those likeliest to flip.
+_DECODED_PHRASES = 20  # For each sentence, those likeliest to flip.
 _LOOK_ALIKE = 0.35  # The least cosine at which a rewritten word stands for an input word.
 _LOST_WORD = 1.0  # What a rule's score loses for each content word that its rewrite drops.
+_WALL, _MAX_WALLS = 0.7, 2  # What it loses for each phrase that it reaches into.
 
+T = TypeVar("T")
 WordVectors = Callable[[Sequence[str]], np.ndarray]
 
 
@@ -55,26 +57,48 @@ class Reordering:
 
     @property
     def score(self) -> float:
-        return sum(flip.score for flip in self.flips) / max(len(self.flips), 1)
+        """A sum, since under a mean a bad rule rides along on a good one."""
+        return sum(flip.score for flip in self.flips)
 
 
-def abstractions(parse: Parse) -> Iterator[Abstraction]:
+class _Option(NamedTuple):
+    abstraction: Abstraction
+    phrase: Phrase
+    prior: float  # How likely it is to flip, before any rewrite is known.
+
+
+def abstractions(words: Sequence[str], tree: Tree) -> Iterator[Abstraction]:
     """Pairs of nodes under each of their common ancestors, not just the lowest.
 
     That is what lets a clause be fronted over a pronoun, which never moves alone.
     """
-    words = parse.words
-    for top in parse.tree.collapsed().nodes():
+    for top in tree.collapsed().nodes():
         movable = [
             node.span
             for node in top.nodes()
             if node.children
             or (node.label not in _NEVER_MOVED_ALONE and is_word(words[node.start]))
         ]
+        size = len(top)
         for x, y in itertools.combinations(movable[1:], 2):
-            found = Abstraction(top.span, x, y)
-            if x[1] <= y[0] and 1 <= found.unabstracted() <= _MAX_UNABSTRACTED and found.is_valid():
-                yield found
+            if x[1] <= y[0] and 1 <= size - (x[1] - x[0]) - (y[1] - y[0]) <= _MAX_UNABSTRACTED:
+                found = Abstraction(top.span, x, y)
+                if found.is_valid():
+                    yield found
+
+
+def _walls(abstraction: Abstraction, labels: dict[Span, str]) -> int:
+    """How many phrases lie between the whole and a placeholder, not counting verb phrases.
+
+    English moves a verb's arguments and adjuncts freely, but seldom a part of any other phrase.
+    """
+    whole, *inner = abstraction
+    return sum(
+        whole[0] <= span[0] <= start and end <= span[1] <= whole[1]
+        for span, label in labels.items()
+        if label != "VP" and span not in abstraction
+        for start, end in inner
+    )
 
 
 def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, int]:
@@ -108,14 +132,8 @@ def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, i
     return links
 
 
-def _make_flip(
-    parse: Parse,
-    abstraction: Abstraction,
-    phrase: Phrase,
-    rewrite: Rewrite,
-    prior: float,
-    vectors: WordVectors,
-) -> Flip:
+def _make_flip(parse: Parse, option: _Option, rewrite: Rewrite, vectors: WordVectors) -> Flip:
+    abstraction, phrase, prior = option
     units, words = abstraction.units(), parse.words
     links = align(phrase, rewrite, vectors)
 
@@ -150,7 +168,7 @@ def _pruned(candidates: Iterable[Reordering], size: int) -> list[Reordering]:
 
 
 def search(tree: Tree, flips: Sequence[Flip], size: int) -> list[Reordering]:
-    """The best `size` distinct orders by their rules' mean score, without the identity."""
+    """The best `size` distinct orders by their rules' scores, without the identity."""
     beams: dict[Span, list[Reordering]] = {}
 
     def chain(parts: Iterable[Span], first: tuple[Flip, ...] = ()) -> list[Reordering]:
@@ -175,27 +193,34 @@ def search(tree: Tree, flips: Sequence[Flip], size: int) -> list[Reordering]:
     return sorted((c for c in beams[tree.span] if c.flips), key=lambda c: -c.score)[:size]
 
 
+def _options(parse: Parse) -> Iterator[_Option]:
+    words, labels = parse.words, node_labels(parse.tree)
+    for found in abstractions(words, parse.tree):
+        walls = _walls(found, labels)
+        if walls <= _MAX_WALLS:
+            yield _Option(found, Phrase.of(found, words, labels), -_WALL * walls)
+
+
 def find_flips(sow: Flipper, parses: Sequence[Parse], vectors: WordVectors) -> list[list[Flip]]:
     """Each sentence's rules. All sentences' phrases go through SOW together, each just once."""
-    candidates = []
-    for parse in parses:
-        words, labels = parse.words, node_labels(parse.tree)
-        candidates.append([(a, Phrase.of(a, words, labels)) for a in abstractions(parse)])
-    phrases = list(dict.fromkeys(phrase for found in candidates for _, phrase in found))
-    priors = dict(zip(phrases, sow.flip_log_probs(phrases), strict=True))
-    candidates = [
-        sorted(found, key=lambda c: -priors[c[1]])[:_DECODED_PHRASES] for found in candidates
-    ]
-    phrases = list(dict.fromkeys(phrase for found in candidates for _, phrase in found))
-    rewrites = dict(zip(phrases, sow.flip(phrases), strict=True))
+
+    def for_each_phrase(function: Callable[[list[Phrase]], list[T]]) -> dict[Phrase, T]:
+        phrases = list(dict.fromkeys(option.phrase for found in options for option in found))
+        return dict(zip(phrases, function(phrases), strict=True))
+
+    options = [list(_options(parse)) for parse in parses]
+    priors = for_each_phrase(sow.flip_log_probs)
+    options = [[o._replace(prior=o.prior + priors[o.phrase]) for o in found] for found in options]
+    options = [sorted(found, key=lambda o: -o.prior)[:_DECODED_PHRASES] for found in options]
+    rewrites = for_each_phrase(sow.flip)
     return [
         [
             max(
-                (_make_flip(parse, a, p, r, priors[p], vectors) for r in rewrites[p]),
-                key=lambda f: f.score,
+                (_make_flip(parse, option, r, vectors) for r in rewrites[option.phrase]),
+                key=lambda flip: flip.score,
             )
-            for a, p in found
-            if rewrites[p]
+            for option in found
+            if rewrites[option.phrase]
         ]
-        for parse, found in zip(parses, candidates, strict=True)
+        for parse, found in zip(parses, options, strict=True)
     ]

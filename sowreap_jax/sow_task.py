@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import jax
 import numpy as np
@@ -10,16 +10,38 @@ from ml_collections import ConfigDict
 
 from input_pipeline import stream
 from input_pipeline.record_task import RecordTask
-from input_pipeline.records import Record
+from input_pipeline.records import Record, Side
 from paracore.text.vocabulary import Vocabulary, X, Y
 from paracore.training.task import Loss, Noise, Params
-from sowreap_jax import losses, sow
+from sowreap_jax import losses, reordering, sow
 from sowreap_jax.sow import Phrase
 
 _DECODED, _SHOWN = 200, 6
+_INPUTS = ("ids", "tags", "order")
+_SWAP_WEIGHT = 4.0  # Swaps are rare, so probes that swap are drawn this much more often.
+
+
+def _probes(side: Side, count: int, rng: np.random.Generator) -> list[tuple[Phrase, bool] | None]:
+    """Phrases as the search would meet them, and whether the paraphrase swaps their parts.
+
+    Rules cannot teach this: a phrase that the paraphrase leaves alone yields no rule.
+    """
+    words = side.sentence.words
+    options = list(reordering.abstractions(words, side.tree)) if count else []
+    if not options:
+        return [None] * count
+    ranks = side.phrasal_order
+    swaps = [max(ranks[slice(*a.y)]) < min(ranks[slice(*a.x)]) for a in options]
+    weights, labels = np.where(swaps, _SWAP_WEIGHT, 1.0), sow.node_labels(side.tree)
+    return [
+        (Phrase.of(options[index], words, labels), swaps[index])
+        for index in rng.choice(len(options), count, p=weights / weights.sum())
+    ]
 
 
 class SowTask(RecordTask):
+    widths: ClassVar = {f"probe_{name}": 1.6 for name in _INPUTS}
+
     def __init__(self, config: ConfigDict):
         super().__init__(config)
         self.vocabulary = self.data.vocabulary
@@ -49,16 +71,27 @@ class SowTask(RecordTask):
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
     ) -> Iterator[stream.Example]:
-        for before, after, flips in self._rules(record, reverse, rng):
-            yield {**self.sow.inputs(before, flips), "targets": self.sow.targets(after)}
+        """Each example is a rule to write, and an unrelated probe for the flip output."""
+        rules = list(self._rules(record, reverse, rng))
+        probes = _probes(record.target if reverse else record.source, len(rules), rng)
+        for (before, after, flips), probe in zip(rules, probes, strict=True):
+            yield self.example(before, after, flips, *(probe or (before, flips)))
+
+    def example(
+        self, before: Phrase, after: Phrase, flips: bool, probe: Phrase, swaps: bool
+    ) -> stream.Example:
+        probed = {f"probe_{name}": row for name, row in self.sow.inputs(probe, swaps).items()}
+        return {**self.sow.inputs(before, flips), "targets": self.sow.targets(after), **probed}
 
     def initial_params(self, seed: int) -> Params:
         return losses.initial_params(self.sow.network, seed)
 
     def loss(self, params: Params, frozen: Any, batch: Any, noise: Noise | None) -> Loss:
-        nll, real, output = losses.likelihood(self.sow.network, params, batch, noise)
-        flips = ((batch["ids"] == X) & (batch["order"] == 2)).any(1)
-        flip = ((jax.nn.softplus(output.flip) - flips * output.flip) * real[:, 0]).sum()
+        nll, real, _ = losses.likelihood(self.sow.network, params, batch, noise)
+        probe = {name: batch[f"probe_{name}"] for name in _INPUTS}
+        logit: Any = self.sow.network.apply({"params": params}, probe, method="flip_logit")
+        swaps = ((probe["ids"] == X) & (probe["order"] == 2)).any(1)
+        flip = ((jax.nn.softplus(logit) - swaps * logit) * real[:, 0]).sum()
         return Loss(nll + self.config.flip_loss * flip, real.sum(), {"nll": nll, "flip": flip})
 
     @functools.cached_property

@@ -72,13 +72,9 @@ def test_reap_learns_to_follow_an_order(prepared, tmp_path, make_t5, kind):
 def test_sow_learns_to_flip_and_reports_it(prepared, tmp_path):
     task = SowTask(configured(sow, prepared, steps=250, learning_rate=4e-3, warmup_steps=20))
     phrases = [Phrase((X, word, Y), ("NP", "IN", "NP")) for word in WORDS]
+    flipped = {p: dataclasses.replace(p, items=p.items[::-1]) for p in phrases}
     examples = [
-        {
-            **task.sow.inputs(phrase, flip),
-            "targets": task.sow.targets(
-                dataclasses.replace(phrase, items=phrase.items[:: -1 if flip else 1])
-            ),
-        }
+        task.example(phrase, flipped[phrase] if flip else phrase, flip, phrase, flip)
         for phrase in phrases
         for flip in [False, True] + [phrase is phrases[0]] * 6
     ]

@@ -1,0 +1,75 @@
+"""The other verbs, run as a user runs them."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SAMPLE = Path(__file__).parents[2] / "input_pipeline" / "sample.tsv"
+TEXT = "She missed the train because her alarm was broken."
+
+
+def test_json_lines_give_one_record_for_each_input(launch, tmp_path):
+    lines = [{"id": "a", "text": TEXT}, {"txt": TEXT}, {"text": TEXT, "order": [1]}]
+    source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    source.write_text("".join(json.dumps(line) + "\n" for line in lines) + "{oops\n")
+    done = launch("paraphrase", f"--input={source}", f"--output={output}", "--format=jsonl")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stderr.splitlines()[-1] == "3 of 4 inputs could not be served"
+    good, *bad = map(json.loads, output.read_text().splitlines())
+    assert list(good) == ["id", "source", "paraphrases", "notes", "error"]
+    assert (good["id"], good["source"], good["error"]) == ("a", TEXT, None)
+    keys = ["text", "score", "similarity", "order", "rules", "constraints"]
+    assert list(good["paraphrases"][0]) == keys
+    assert [(record["id"], bool(record["error"])) for record in bad] == [
+        (n, True) for n in (2, 3, 4)
+    ]
+
+
+def test_explain_shows_rules_and_no_heavy_library_is_imported():
+    command = [sys.executable, "-X", "importtime", "-m", "sowreap_cli", "paraphrase"]
+    flags = ["--input=-", "--explain", "--nofilter", "--num=2"]
+    done = subprocess.run(command + flags, input=TEXT, capture_output=True, text=True)
+    assert "  rule: " in done.stdout and "  order: 1 2 3 4 5 6 7 8 9 10" in done.stdout
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "jax" in imported and not imported & {"tensorflow", "torch"}
+
+
+@pytest.mark.parametrize(
+    ("verb", "flags", "message"),
+    [
+        ("paraphrase", [], "either --text or --input"),
+        ("paraphrase", ["--input=absent.txt"], "absent.txt"),
+        ("paraphrase", ["--text=Hello.", "--model=absent"], "absent is neither"),
+        ("prepare", ["--input=a.tsv"], "--output"),
+        ("train", [], "name a config"),
+    ],
+)
+def test_bad_usage_gets_one_line(launch, verb, flags, message):
+    done = launch(verb, *flags)
+    assert done.returncode == 1 and done.stdout == ""
+    [line] = done.stderr.splitlines()
+    assert message in line
+
+
+def test_parse_keeps_lines_aligned(launch):
+    done = launch("parse", "--input=-", stdin="Dogs bark.\n\nCats sleep.\n")
+    first, blank, last = done.stdout.splitlines()
+    assert "(NP (NNS Dogs))" in first and not blank and "(NNS Cats)" in last
+
+
+def test_prepare_reports_what_it_dropped(launch, tmp_path):
+    source = tmp_path / "few.tsv"
+    source.write_text("".join(SAMPLE.read_text().splitlines(True)[:12]) + "Same.\tsame\tg\n")
+    done = launch("prepare", f"--input={source}", f"--output={tmp_path / 'records'}")
+    assert "few: dropped 1: the sides have the same words (first at line 13)" in done.stdout
+
+
+def test_evaluate_scores_another_systems_file(launch, tmp_path):
+    outputs = tmp_path / "outputs.txt"
+    outputs.write_text("".join(line.split("\t")[1].upper() + "\n" for line in SAMPLE.open()))
+    done = launch("evaluate", f"--input={SAMPLE}", f"--outputs={outputs}", "--format=json")
+    report = json.loads(done.stdout)
+    assert report["bleu"] == pytest.approx(100) and report["copy_bleu"] < 60

@@ -1,0 +1,101 @@
+"""The Python API, with the shipped weights."""
+
+import logging
+
+import pytest
+
+from paracore.metrics.lexical import bare_words, shared_word_tau
+from paracore.text.style import is_pretokenized
+from paracore.training import storage
+from sowreap_jax import InputError, Request, SowReap
+from sowreap_jax.reap_task import ReapTask
+
+CLAUSES = "She missed the train because her alarm was broken."
+
+
+@pytest.fixture(scope="module")
+def model():
+    return SowReap.load()
+
+
+def texts(result):
+    return [paraphrase.text for paraphrase in result.paraphrases]
+
+
+def test_paraphrases_are_distinct_and_one_is_reordered_by_a_rule(model):
+    [result] = model.paraphrase(CLAUSES)
+    words = [tuple(bare_words(text)) for text in [CLAUSES, *texts(result)]]
+    assert len(set(words)) == len(words) >= 4
+    assert all(sorted(p.order) == list(range(1, 11)) for p in result.paraphrases)
+    assert any(
+        p.rules and shared_word_tau(words[0], bare_words(p.text)) < 0.7 for p in result.paraphrases
+    )
+
+
+def test_a_result_does_not_depend_on_its_neighbours(model):
+    [alone] = model.paraphrase(CLAUSES)
+    assert texts(model.paraphrase(["The cat sat down on the mat.", CLAUSES])[1]) == texts(alone)
+
+
+def test_order_and_follow_set_the_order_and_follow_lends_no_words(model):
+    order = [6, 7, 8, 9, 1, 2, 3, 4, 5, 10]
+    guide = "Because her alarm was broken, she missed the zeppelin."
+    asked = [Request(CLAUSES, order=order), Request(CLAUSES, follow=guide)]
+    for result in model.paraphrase(asked, num=1):
+        [found] = result.paraphrases
+        assert found.order == order
+        assert found.text.index("alarm") < found.text.index("train")
+
+
+def test_outputs_are_written_as_the_input_was(model):
+    [result] = model.paraphrase("she did n't catch the train , because she slept late .")
+    assert texts(result)
+    assert all(text.islower() and is_pretokenized(text) for text in texts(result))
+
+
+def test_capital_letters_brackets_and_unknown_characters_survive(model):
+    spans = ["X", "https://example.org/a?b=[1]", "{name}", "Łódź"]
+    source = "Yesterday Plan {} was sent to {} by {} in {}.".format(*spans)
+    [result] = model.paraphrase(source)
+    assert texts(result)
+    assert all(span in text for span in spans for text in texts(result))
+
+
+def test_a_paragraph_keeps_its_sentences_and_their_spacing(model):
+    [result] = model.paraphrase(f"{CLAUSES}\n\nThe next one left Oslo an hour later.", num=2)
+    assert texts(result)
+    for first, second in (text.split("\n\n") for text in texts(result)):
+        assert "train" in first and "Oslo" in second
+
+
+def test_a_bad_request_gets_its_error_and_the_others_go_on(model):
+    asked = ["", "?!", "word " * 200, Request("Go home.", order=[1, 2]), None, CLAUSES]
+    *bad, good = model.paraphrase(asked)
+    causes = ["empty", "no words", "200 tokens", "2 ranks for 3 tokens", "must be a string"]
+    assert all(cause in result.error for cause, result in zip(causes, bad, strict=True))
+    assert good.paraphrases and (good.id, good.error) == (6, None)
+
+
+def test_notes_say_why_there_are_fewer(model):
+    [result] = model.paraphrase("Thanks.", num=20)
+    assert f"found {len(result.paraphrases)} of 20" in result.notes[0]
+
+
+@pytest.mark.parametrize("option", [{"num": 0}, {"num": None}, {"beam": 2.5}, {"top_k": -1}])
+def test_a_bad_option_raises(model, option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        model.paraphrase(CLAUSES, **option)
+
+
+def test_a_model_trained_without_orders_says_so(prepared, tmp_path, caplog):
+    from configs import reap
+
+    config = reap.get_config()
+    config.update(data=str(prepared))
+    config.model.update(use_order=False, width=16, inner_width=16, layers=1)
+    task = ReapTask(config)
+    stored = storage.StoredModel(task.spec, task.initial_params(0), task.vocabulary)
+    storage.export_model(tmp_path, stored, {})
+    with caplog.at_level(logging.WARNING, "sowreap"):
+        SowReap.load(tmp_path)
+    assert "trained without orders" in caplog.text
