@@ -69,7 +69,7 @@ class SowReap:
         self._sow = Sow.load(sow)
         self._parser = load_parser(parser)
         self._encoder = similarity.WordEncoder(encoder)
-        self._selector = selection.Selector(entailment)
+        self._selector = selection.Selector(self._parser, self._encoder, entailment)
         if not self._reap.uses_order:
             log.warning("warning: %s was trained without orders, and will ignore them", model)
 
@@ -155,8 +155,8 @@ class SowReap:
         ]
         self._plan(works, options)
         drafts = self._write(works, options)
-        self._measure_similarity(works)
         if options.nofilter:
+            self._measure_similarity(works)
             for work in works:
                 work.pool.chosen = work.pool.waiting
         else:
@@ -186,9 +186,7 @@ class SowReap:
         flips = iter(reordering.find_flips(self._sow, free, self._encoder.static_vectors))
         for work, order in zip(works, given, strict=True):
             if order is None:
-                found = reordering.search(
-                    work.parse.tree, next(flips), planning.orders_wanted(options.num)
-                )
+                found = reordering.search(work.parse.tree, next(flips), 2 * options.num + 4)
             else:
                 found = [Reordering(tuple(orders.rearranged(range(len(order)), order)))]
             plan = planning.one_for_each_order if options.nofilter else planning.varied
@@ -226,10 +224,9 @@ class SowReap:
     def _select(
         self, pools: Sequence[Pool], origins: dict[Candidate, tuple[Job, Draft]], num: int
     ) -> None:
-        for pool in pools:
-            pool.reject_dissimilar()
+        self._selector.compare(pools)
         candidates = [candidate for pool in pools for candidate in pool.waiting]
         fluencies = self._reap.fluency([origins[candidate] for candidate in candidates])
         for candidate, fluency in zip(candidates, fluencies, strict=True):
-            candidate.merit = fluency
+            candidate.weigh_fluency(fluency)
         self._selector.fill(pools, num)

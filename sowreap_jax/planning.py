@@ -1,19 +1,24 @@
 """Which candidates to write for a sentence: each an order, and a push towards new words."""
 
 import dataclasses
+import itertools
+import re
 import zlib
 from collections.abc import Sequence
 
 import numpy as np
 
-from paracore.metrics.lexical import is_content_word
+from paracore.metrics.lexical import is_content_word, kendall_tau
 from paracore.syntax.parser import Parse
 from paracore.text.style import Sentence
 from sowreap_jax.reap import Job
 from sowreap_jax.reordering import Reordering
 
 _REWORDABLE = ("NN", "VB", "JJ", "RB")
-_PENALTY = 2.5
+_LIGHT, _HEAVY = 1.2, 4.0  # The most, in nats, that reusing a source word may cost.
+_INFLECTION = 8.0
+_MOVEMENT = 0.8  # What an order's score gains by Kendall's tau falling to a half.
+_SPREAD = 1.3  # Orders that score this much below the best are not worth writing.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,8 +27,11 @@ class Plan:
     rules: tuple[str, ...] = ()
 
 
-def orders_wanted(num: int) -> int:
-    return num + 3
+def _other_number(noun: str, tag: str) -> str:
+    """By the regular endings alone: a wrong guess is a word that no one would have written."""
+    if tag == "NNS":
+        return re.sub(r"(?<=ss|ch|sh)es$|s$", "", re.sub("ies$", "y", noun))
+    return re.sub(r"(?<=[sxh])$", "e", re.sub(r"(?<![aeou])y$", "ie", noun)) + "s"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,13 +52,12 @@ class Brief:
         # The seed depends on the sentence, not on its place in the input.
         seed = zlib.crc32(f"{self.seed} {index} {self.parse.words}".encode()) >> 1
         rng = np.random.default_rng(seed)
-        avoid = {
-            position: penalty * rng.random()
-            for position, (word, tag) in enumerate(
-                zip(self.sentence.words, self.parse.tags, strict=True)
-            )
-            if tag.startswith(_REWORDABLE) and not tag.startswith("NNP") and is_content_word(word)
-        }
+        avoid = {}
+        for word, tag in zip(self.sentence.words, self.parse.tags, strict=True):
+            if tag.startswith(_REWORDABLE) and not tag.startswith("NNP") and is_content_word(word):
+                avoid[word] = penalty * rng.random()
+                if penalty and tag.startswith("NN"):  # Otherwise the easiest way round a penalty.
+                    avoid.setdefault(_other_number(word, tag), _INFLECTION)
         job = Job(self.sentence, reordering.order, wording, avoid, seed)
         return Plan(job, tuple(flip.trace for flip in reordering.flips))
 
@@ -61,11 +68,23 @@ def one_for_each_order(brief: Brief, found: Sequence[Reordering], free: bool) ->
     return [brief.plan(index, reordering, wording=1) for index, reordering in enumerate(chosen)]
 
 
+def _promise(reordering: Reordering) -> float:
+    tau = kendall_tau(range(len(reordering.sequence)), reordering.sequence)
+    return reordering.score + _MOVEMENT * min(2 * (1 - tau), 1)
+
+
 def varied(brief: Brief, found: Sequence[Reordering], free: bool) -> list[Plan]:
-    """About twice as many candidates as are wanted, since the filter will reject some."""
-    moved = list(found) if free else []
-    kept = [brief.unchanged if free else found[0]] * (2 * brief.num + 2 - len(moved))
+    """About three times as many candidates as are wanted, since the filter will reject some.
+
+    Each promising order is written nearly word for word. The other candidates are reworded, in
+    the source's order and in the best two by turns.
+    """
+    count = max(brief.num, 3)
+    ranked = sorted(found, key=_promise, reverse=True)[:count]
+    ranked = [order for order in ranked if _promise(order) > _promise(ranked[0]) - _SPREAD]
+    turns = [brief.unchanged, *ranked[:1], brief.unchanged, *ranked[:2]] if free else ranked
+    reworded = itertools.islice(itertools.cycle(turns), 3 * count - len(ranked))
     return [
-        *(brief.plan(index, order, 1, _PENALTY) for index, order in enumerate(moved)),
-        *(brief.plan(-index, order, 2, 1.5 * _PENALTY) for index, order in enumerate(kept, 1)),
+        *(brief.plan(index, order, 1, _LIGHT) for index, order in enumerate(ranked)),
+        *(brief.plan(-n, order, 1 + n % 2, _HEAVY) for n, order in enumerate(reworded, 1)),
     ]

@@ -34,12 +34,12 @@ def wording_level(overlap: float) -> int:
 
 @dataclasses.dataclass(frozen=True)
 class Job:
-    """A sentence to write. `avoid` maps token positions to a penalty, in nats, on their reuse."""
+    """A sentence to write. `avoid` maps words to a penalty, in nats, on their first piece."""
 
     sentence: Sentence
     order: orders.Order | None
     wording: int = 1
-    avoid: Mapping[int, float] = dataclasses.field(default_factory=dict)
+    avoid: Mapping[str, float] = dataclasses.field(default_factory=dict)
     seed: int = 0
 
 
@@ -47,6 +47,7 @@ class Job:
 class Draft:
     text: str  # Natural text, with the job's placeholders.
     score: float  # The mean log-probability of its pieces.
+    log_prob: float  # Their sum.
 
 
 class Reap(abc.ABC):
@@ -72,9 +73,11 @@ class Reap(abc.ABC):
     def example(self, job: Job) -> dict[str, Any]:
         """The decoder's example for a job."""
         penalties: dict[int, float] = {}
-        for position, penalty in job.avoid.items():
-            pieces = self.targets(Sentence((job.sentence.words[position],), (False,)))
-            penalties[pieces[0]] = penalty
+        needed = set(self.targets(job.sentence))
+        for word, penalty in job.avoid.items():
+            piece = self.targets(Sentence((word,), (False,)))[0]
+            if word in job.sentence.words or piece not in needed:
+                penalties[piece] = penalty
         return {
             **self.inputs(job),
             "limit": len(self.targets(job.sentence)) * 4 // 3 + 6,
@@ -86,13 +89,16 @@ class Reap(abc.ABC):
     def write(self, jobs: Sequence[Job], search: Search) -> list[list[Draft]]:
         found = self._decoder(self._weights, [self.example(job) for job in jobs], search)
         return [
-            [Draft(self._text(h.ids, job.sentence), h.mean_log_prob) for h in hypotheses]
+            [
+                Draft(self._text(h.ids, job.sentence), h.mean_log_prob, h.log_prob)
+                for h in hypotheses
+            ]
             for job, hypotheses in zip(jobs, found, strict=True)
         ]
 
     def fluency(self, drafts: Sequence[tuple[Job, Draft]]) -> list[float]:
-        """A score by which to rank drafts written under different orders."""
-        return [draft.score for _, draft in drafts]
+        """Log-probabilities by which to rank drafts written under different orders."""
+        return [draft.log_prob for _, draft in drafts]
 
 
 class PaperReap(Reap):
@@ -171,13 +177,12 @@ class T5Reap(Reap):
         """Rescores with no order given, since a bad order is no excuse for bad English."""
         examples = [
             {
-                **self.inputs(Job(job.sentence, None, job.wording)),
+                **self.inputs(Job(job.sentence, None)),
                 "targets": [*self.pieces.encode(draft.text), t5.EOS],
             }
             for job, draft in drafts
         ]
-        totals = self._rescore(self._weights, examples)
-        return [float(total) / len(e["targets"]) for total, e in zip(totals, examples, strict=True)]
+        return [float(total) for total in self._rescore(self._weights, examples)]
 
 
 def load_reap(folder: Path | None = None) -> Reap:

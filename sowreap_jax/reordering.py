@@ -23,6 +23,7 @@ _DECODED_PHRASES = 20  # For each sentence, those likeliest to flip.
 _LOOK_ALIKE = 0.35  # The least cosine at which a rewritten word stands for an input word.
 _LOST_WORD = 1.0  # What a rule's score loses for each content word that its rewrite drops.
 _WALL, _MAX_WALLS = 0.7, 2  # What it loses for each phrase that it reaches into.
+_VERB_FIRST = 1.5
 
 T = TypeVar("T")
 WordVectors = Callable[[Sequence[str]], np.ndarray]
@@ -132,6 +133,16 @@ def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, i
     return links
 
 
+def _puts_verb_first(parse: Parse, sequence: Sequence[int]) -> bool:
+    """Whether a clause would newly open with its finite verb. SOW learns this from `said X`."""
+    finite = {i for i, tag in enumerate(parse.tags) if tag in ("VBD", "VBZ", "VBP", "MD")}
+    return any(
+        next(i for i in sequence if clause.start <= i < clause.end) in finite - {clause.start}
+        for clause in parse.tree.nodes()
+        if clause.label == "S" and clause.start in sequence
+    )
+
+
 def _make_flip(parse: Parse, option: _Option, rewrite: Rewrite, vectors: WordVectors) -> Flip:
     abstraction, phrase, prior = option
     units, words = abstraction.units(), parse.words
@@ -151,6 +162,7 @@ def _make_flip(parse: Parse, option: _Option, rewrite: Rewrite, vectors: WordVec
     lost = sum(is_content_word(words[unit[0]]) for i, unit in enumerate(units) if i not in links)
     score = prior + rewrite.log_prob / len(rewrite.items) ** 0.5 - _LOST_WORD * lost
     moved = tuple(units[index] for index in sorted(range(len(units)), key=place))
+    score -= _VERB_FIRST * _puts_verb_first(parse, [i for unit in moved for i in range(*unit)])
     return Flip(
         abstraction, moved, score, f"{phrase.show(phrase.items)} -> {phrase.show(rewrite.items)}"
     )

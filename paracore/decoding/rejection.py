@@ -29,6 +29,8 @@ def surface_fault(source: str, output: str, names: Iterable[str] = ()) -> str | 
     before, after = bare_words(source), bare_words(output)
     if before == after:
         return "copied the source"
+    if not after:
+        return "had no words"
     if fact := changed_fact(source, output, names):
         return f"changed {fact}"
     if sorted(re.findall(VERBATIM, source)) != sorted(re.findall(VERBATIM, output)):

@@ -1,20 +1,37 @@
-"""From candidates to a short list that is faithful, then fluent, then varied."""
+"""From candidates to a short list that is faithful, then fluent, then varied.
+
+A candidate's merit is roughly the log-odds that it is grammatical and means the same. See
+"Ranking" in docs/architecture.md for where the weights come from.
+"""
 
 import collections
 import dataclasses
 import functools
 import logging
+import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from paracore.metrics import lexical, similarity
+from paracore.metrics.drift import Drift, drift
 from paracore.metrics.entailment import Entailment
-from paracore.metrics.lexical import bare_words
 from paracore.nn.hub import MissingModelError
+from paracore.syntax.parser import MAX_TOKENS, Parser
+from paracore.text.tokens import tokenize
 
 log = logging.getLogger("sowreap")
 
 _MIN_SIMILARITY = 0.70  # See "The meaning filter" in docs/architecture.md.
 _MIN_ENTAILMENT = 0.5
-_VARIETY = 1.0
+
+_BASE_MERIT, _PER_NAT, _PER_DOUBT = 3.0, 0.14, 0.7
+_PER_SLIP = Drift(dropped=1.5, invented=1.2, inflected=2.0, articles=0.4)
+_SURE = 0.01  # A smaller chance of non-entailment than this says nothing more.
+_FEW = 3  # Up to this many are wanted enough to accept a lower merit.
+_MIN_MERIT_OF_FEW, _MIN_MERIT = -2.0, 0.3
+_VARIETY, _FIRST_REORDERED = 4.0, 1.5
+_REORDERED_BELOW = 0.7
 
 
 @dataclasses.dataclass(eq=False)
@@ -24,12 +41,13 @@ class Candidate:
     score: float = 0.0
     order: Sequence[int] = ()
     rules: Sequence[str] = ()
-    merit: float = 0.0  # What ranking goes by.
+    merit: float = _BASE_MERIT  # Each check can only lower it.
     similarity: float = 0.0
+    entailed: bool = False
 
     @functools.cached_property
     def words(self) -> list[str]:
-        return bare_words(self.text)
+        return lexical.bare_words(self.text)
 
     @functools.cached_property
     def runs(self) -> set[tuple[str, ...]]:
@@ -38,6 +56,9 @@ class Candidate:
 
     def likeness(self, other: "Candidate") -> float:
         return 2 * len(self.runs & other.runs) / (len(self.runs) + len(other.runs))
+
+    def weigh_fluency(self, log_prob: float) -> None:
+        self.merit += _PER_NAT * log_prob
 
 
 @dataclasses.dataclass
@@ -53,25 +74,35 @@ class Pool:
         self.waiting.remove(candidate)
         self.rejected[reason] += 1
 
-    def reject_dissimilar(self) -> None:
-        for candidate in [c for c in self.waiting if c.similarity < _MIN_SIMILARITY]:
-            self.reject(candidate, "strayed too far from the source")
+    def prune(self) -> None:
+        """Rejects the candidates that can no longer be chosen."""
+        least = _MIN_MERIT_OF_FEW if len(self.chosen) < _FEW else _MIN_MERIT
+        for candidate in list(self.waiting):
+            if candidate.similarity < _MIN_SIMILARITY:
+                self.reject(candidate, "strayed too far from the source")
+            elif any(candidate.words == other.words for other in self.chosen):
+                self.reject(candidate, "duplicated another")
+            elif candidate.merit < least:
+                self.reject(candidate, "seemed clumsy or inexact")
+
+    def _is_reordered(self, candidate: Candidate) -> bool:
+        return lexical.shared_word_tau(self.source.words, candidate.words) < _REORDERED_BELOW
 
     def next_best(self) -> Candidate:
-        """The best by merit, less its likeness to the source or to what is already chosen."""
-        seen = [self.source, *self.chosen]
-        return max(self.waiting, key=lambda c: c.merit - _VARIETY * max(map(c.likeness, seen)))
+        """The best by merit, less its likeness to the source and to what is already chosen."""
+        bonus = 0 if any(map(self._is_reordered, self.chosen)) else _FIRST_REORDERED
 
-    def choose(self, candidate: Candidate) -> None:
-        self.waiting.remove(candidate)
-        self.chosen.append(candidate)
-        for twin in [c for c in self.waiting if c.words == candidate.words]:
-            self.reject(twin, "duplicated another")
+        def worth(candidate: Candidate) -> float:
+            nearest = max(map(candidate.likeness, self.chosen or [self.source]))
+            likeness = (candidate.likeness(self.source) + nearest) / 2
+            return candidate.merit - _VARIETY * likeness + bonus * self._is_reordered(candidate)
+
+        return max(self.waiting, key=worth)
 
 
 class Selector:
-    def __init__(self, entailment_model: str):
-        self._model = entailment_model
+    def __init__(self, parser: Parser, encoder: similarity.WordEncoder, entailment_model: str):
+        self._parser, self._encoder, self._model = parser, encoder, entailment_model
 
     @functools.cached_property
     def entailment(self) -> Entailment | None:
@@ -81,18 +112,44 @@ class Selector:
             log.warning("warning: going on without the entailment check: %s", error)
             return None
 
+    def compare(self, pools: Sequence[Pool]) -> None:
+        """Aligns each candidate with its source, for its similarity and its slips."""
+        texts = [c.text for pool in pools for c in (pool.source, *pool.waiting)]
+        parses = self._parser.parse([tokenize(text)[:MAX_TOKENS] for text in texts])
+        analysed = zip(parses, self._encoder.encode([p.words for p in parses]), strict=True)
+        for pool in pools:
+            source, source_vectors = next(analysed)
+            for candidate, (output, vectors) in zip(pool.waiting, analysed, strict=False):
+                slips = drift(source, output, similarity.word_similarity(source_vectors, vectors))
+                candidate.similarity = similarity.bertscore(source_vectors, vectors)
+                candidate.merit -= float(np.dot(slips, _PER_SLIP))
+            pool.prune()
+
     def fill(self, pools: Sequence[Pool], count: int) -> None:
-        """Chooses up to `count` in each pool. Entailment is costly, so it is checked lazily."""
-        while open_pools := [p for p in pools if p.waiting and len(p.chosen) < count]:
-            best = [pool.next_best() for pool in open_pools]
-            pairs = [(pool.source.text, c.text) for pool, c in zip(open_pools, best, strict=True)]
-            passed = (
-                self.entailment.both_ways(pairs, _MIN_ENTAILMENT)
-                if self.entailment
-                else [True] * len(pairs)
-            )
-            for pool, candidate, entailed in zip(open_pools, best, passed, strict=True):
-                if entailed:
-                    pool.choose(candidate)
-                else:
-                    pool.reject(candidate, "failed two-way entailment")
+        """Chooses up to `count` in each pool.
+
+        Entailment is costly, so only a pool's best candidate is checked. That may lower its
+        merit; it is chosen if it is then still the best.
+        """
+        while True:
+            for pool in pools:
+                pool.prune()
+            best = [(p, p.next_best()) for p in pools if p.waiting and len(p.chosen) < count]
+            if not best:
+                return
+            for pool, candidate in best:
+                if candidate.entailed:
+                    pool.waiting.remove(candidate)
+                    pool.chosen.append(candidate)
+            self._check([(pool, c) for pool, c in best if not c.entailed])
+
+    def _check(self, asked: Sequence[tuple[Pool, Candidate]]) -> None:
+        pairs = [(pool.source.text, candidate.text) for pool, candidate in asked]
+        chances = [1.0] * len(pairs)
+        if self.entailment:
+            chances = self.entailment.both_ways(pairs, _MIN_ENTAILMENT)
+        for (pool, candidate), chance in zip(asked, chances, strict=True):
+            candidate.entailed = chance > _MIN_ENTAILMENT
+            candidate.merit -= _PER_DOUBT * math.log(max((1 - chance) / _SURE, 1))
+            if not candidate.entailed:
+                pool.reject(candidate, "failed two-way entailment")

@@ -42,8 +42,9 @@ class Entailment:
         found = dict(zip(fitting, self._run(self._weights, examples), strict=True))
         return [float(found.get(index, 0.0)) for index in range(len(pairs))]
 
-    def both_ways(self, pairs: Sequence[tuple[str, str]], threshold: float) -> list[bool]:
-        """Looks at the way back only where the way there passes."""
-        passed = [index for index, p in enumerate(self.one_way(pairs)) if p > threshold]
+    def both_ways(self, pairs: Sequence[tuple[str, str]], threshold: float) -> list[float]:
+        """The lower of the two probabilities; just the first, where that is under `threshold`."""
+        there = self.one_way(pairs)
+        passed = [index for index, p in enumerate(there) if p > threshold]
         back = dict(zip(passed, self.one_way([pairs[i][::-1] for i in passed]), strict=True))
-        return [back.get(index, 0.0) > threshold for index in range(len(pairs))]
+        return [min(p, back.get(index, p)) for index, p in enumerate(there)]

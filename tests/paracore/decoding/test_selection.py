@@ -30,7 +30,10 @@ def test_a_repetition_that_the_source_has_is_no_fault():
 
 
 def pool_of(source, merits):
-    return Pool(Candidate(source), [Candidate(text, merit=merit) for text, merit in merits.items()])
+    return Pool(
+        Candidate(source),
+        [Candidate(text, merit=3 + merit, similarity=1) for text, merit in merits.items()],
+    )
 
 
 def test_entailment_is_needed_in_both_directions():
@@ -39,7 +42,7 @@ def test_entailment_is_needed_in_both_directions():
         "We went home because the shop was closed.",
         {"We went home.": 0, "We went home because the shop was open.": -0.1, kept: -0.2},
     )
-    Selector(DEFAULT_MODEL).fill([pool], 3)
+    Selector(None, None, DEFAULT_MODEL).fill([pool], 3)
     assert [candidate.text for candidate in pool.chosen] == [kept]
     assert pool.rejected == {"failed two-way entailment": 2}
 
@@ -49,6 +52,22 @@ def test_without_the_entailment_model_it_warns_once_and_ranks_for_variety(tmp_pa
     other = "Late last night, the coast was hit by a storm."
     pool = pool_of("A gale struck overnight.", {twin: -0.31, best: -0.3, other: -0.35})
     with caplog.at_level(logging.WARNING, "sowreap"):
-        Selector(str(tmp_path / "absent")).fill([pool], 2)
+        Selector(None, None, str(tmp_path / "absent")).fill([pool], 2)
     assert [candidate.text for candidate in pool.chosen] == [best, other]
     assert caplog.text.count("without the entailment check") == 1
+
+
+def test_slips_that_entailment_overlooks_cost_merit(parser, encoder):
+    sound = "Every spring, the farmer sells a red tractor."
+    slips = [
+        "Every spring, the farmers sell a red tractor.",
+        "Every spring, the farmer sold a red tractor.",
+        "Every spring, the farmer sells a tractor.",
+        "Every spring, the old farmer sells a red tractor.",
+    ]
+    pool = pool_of(
+        "The farmer sells a red tractor every spring.", dict.fromkeys([sound, *slips], 0)
+    )
+    Selector(parser, encoder, DEFAULT_MODEL).compare([pool])
+    best, *others = pool.waiting
+    assert len(others) == 4 and all(other.merit < best.merit - 1 for other in others)
