@@ -16,7 +16,8 @@ _HEADING = re.compile(
     r"[ _]?(\d|[ab]|text|sentence)?",
     re.IGNORECASE,
 )
-_DECIMAL = re.compile(r"-?\d*\.\d+(e-?\d+)?", re.IGNORECASE)
+_MISPLACED_HEADINGS = re.compile(r"(id|index|group|target|tgt|trg)\t(source|src)\b", re.IGNORECASE)
+_COSINE = re.compile(r"-?(0?\.\d+|1\.0+\d?|\d\.\d+e-\d+)", re.IGNORECASE)
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -63,7 +64,7 @@ def _guess_format(path: str | Path) -> str:
         if files.extension(path) in (".tsv", ".csv", ".json", ".jsonl"):
             raise InputError(f"{path} is not tab-separated; save it as source, a tab, target")
         return "alternating"
-    scored = sum(len(row) > 2 and bool(_DECIMAL.fullmatch(row[2])) for row in rows)
+    scored = sum(len(row) > 2 and bool(_COSINE.fullmatch(row[2])) for row in rows)
     return "paranmt" if scored * 2 > len(rows) else "tsv"
 
 
@@ -74,9 +75,10 @@ def _pair(line: int, source: str, target: str, group: str = "") -> Pair | BadLin
 
 
 def _read_alternating(path: str | Path) -> Iterator[Pair | BadLine]:
-    lines = _filled_lines(path)
+    lines, gap = _filled_lines(path), 0
     for (number, source), second in itertools.zip_longest(lines, lines):
-        if second is None:
+        gap = gap or (second[0] - number if second else 1)
+        if second is None or second[0] - number != gap:  # Or every later pair would be shifted.
             raise InputError(
                 f"{path}, line {number}: this sentence has no partner on the next line"
             )
@@ -110,6 +112,8 @@ def read_pairs(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]
     started = False
     for number, line in _filled_lines(path):
         cells = _cells(line)
+        if not started and _MISPLACED_HEADINGS.match("\t".join(cells)):
+            raise InputError(f"{path}, line {number}: the columns must start with source, target")
         if started or not all(map(_HEADING.fullmatch, cells[:2])):
             row = _read_row(number, cells, form == "paranmt")
             started = started or isinstance(row, Pair)

@@ -53,6 +53,15 @@ def _keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(option, value)
 
 
+def _parse_flags(argv: list[str]) -> list[str]:
+    try:
+        return app.parse_flags_with_usage(argv)
+    except (AttributeError, LookupError, OSError, TypeError, ValueError) as error:
+        # What ml_collections raises for a missing config file or a mistyped setting.
+        message = error.args[0] if isinstance(error, KeyError) else error
+        sys.exit(f"error: bad --config: {' '.join(str(message).split())}")
+
+
 def run(main: Callable[[], None]) -> None:
     """Parses the flags, calls `main` and exits with its status."""
     _keep_freed_memory()
@@ -85,4 +94,4 @@ def run(main: Callable[[], None]) -> None:
             log.error("interrupted")
             sys.exit(130)
 
-    app.run(guarded)
+    app.run(guarded, flags_parser=_parse_flags)

@@ -1,6 +1,7 @@
 """Splits a request's text into sentences, and joins their paraphrases again."""
 
 import dataclasses
+import re
 import statistics
 from collections.abc import Callable, Sequence
 
@@ -10,8 +11,15 @@ from paracore.requests import Paraphrase, Request, Result
 from paracore.syntax import orders
 from paracore.syntax.parser import check_length
 from paracore.text.placeholders import Masked
-from paracore.text.style import Sentence, Style, match_ends
-from paracore.text.tokens import STRAIGHT_QUOTES, Token, is_word, split_sentences, words_of
+from paracore.text.style import Sentence, Style, capitalised, with_ending
+from paracore.text.tokens import (
+    STRAIGHT_QUOTES,
+    VERBATIM,
+    Token,
+    is_word,
+    split_sentences,
+    words_of,
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,7 +33,10 @@ class Part:
 
     def finish(self, draft: str) -> tuple[str, str]:
         """An output with placeholders restored: as natural text, and in the input's style."""
-        text = match_ends(self.masked.respaced(draft), self.masked.sentence)
+        text = with_ending(self.masked.respaced(draft), self.masked.sentence)
+        opening = re.search(r"\w", re.sub(VERBATIM, "X", re.sub("<[^<>]*>", "", self.natural)))
+        if opening and not opening.group().islower() and not self.style.lowercase:
+            text = capitalised(text)
         natural = self.masked.restore(text).translate(STRAIGHT_QUOTES)
         return natural, self.masked.restore(self.style.apply(text))
 

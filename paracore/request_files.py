@@ -1,7 +1,9 @@
 """Requests from files, and results as text or JSON Lines."""
 
+import collections
 import dataclasses
 import json
+import os
 from collections.abc import Iterator
 
 from paracore.errors import InputError
@@ -14,17 +16,19 @@ _JSON_EXTENSIONS = (".jsonl", ".ndjson", ".json")
 
 def _from_json(line: str, defaults: Request) -> Request | Result:
     try:
-        fields = json.loads(line)
+        fields = json.loads(line, parse_constant=lambda _: None)  # NaN is how pandas says null.
     except (ValueError, RecursionError) as error:
         return Result(id=defaults.id, source=line, error=f"line {defaults.id} is not JSON: {error}")
     if not isinstance(fields, dict) or "text" not in fields:
         return Result(
             id=defaults.id, source=line, error=f'line {defaults.id} is not an object with a "text"'
         )
+    if fields.get("id") is None:
+        fields["id"] = defaults.id
     known = [field.name for field in dataclasses.fields(Request)]
     if unknown := sorted(fields.keys() - set(known)):
         message = f"line {defaults.id} has the key {unknown[0]!r}, not one of {', '.join(known)}"
-        return Result(id=fields.get("id", defaults.id), source=str(fields["text"]), error=message)
+        return Result(id=fields["id"], source=str(fields["text"]), error=message)
     return dataclasses.replace(defaults, **fields)
 
 
@@ -39,6 +43,8 @@ def read_requests(path: str, form: str) -> Iterator[Request | Result]:
             f"{path} is a table; give a text a line, or JSON Lines, or pass --input_format=text"
         )
     is_json = form == "jsonl" or (form == "auto" and extension in _JSON_EXTENSIONS)
+    if os.path.isfile(path):  # Find a wrong encoding now, not after hours of work.
+        collections.deque(files.read_lines(path), maxlen=0)
     for number, line in files.read_lines(path):
         request = Request(line, id=number)
         if not is_json:

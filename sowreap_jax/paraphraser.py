@@ -191,7 +191,8 @@ class SowReap:
                 found = [Reordering(tuple(orders.rearranged(range(len(order)), order)))]
             plan = planning.one_for_each_order if options.nofilter else planning.varied
             brief = planning.Brief(work.parse, work.part.masked.sentence, options.num, options.seed)
-            work.plans = plan(brief, found, order is None)
+            if any(map(str.isalpha, work.part.natural)):  # Not a list's "1.", say.
+                work.plans = plan(brief, found, order is None)
 
     def _write(
         self, works: Sequence[_Work], options: _Options

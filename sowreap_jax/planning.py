@@ -58,7 +58,8 @@ class Brief:
                 avoid[word] = penalty * rng.random()
                 if penalty and tag.startswith("NN"):  # Otherwise the easiest way round a penalty.
                     avoid.setdefault(_other_number(word, tag), _INFLECTION)
-        job = Job(self.sentence, reordering.order, wording, avoid, seed)
+        opens_with_name = self.parse.tags[0].startswith("NNP")
+        job = Job(self.sentence, reordering.order, wording, avoid, seed, opens_with_name)
         return Plan(job, tuple(flip.trace for flip in reordering.flips))
 
 

@@ -41,6 +41,7 @@ class Job:
     wording: int = 1
     avoid: Mapping[str, float] = dataclasses.field(default_factory=dict)
     seed: int = 0
+    opens_with_name: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Reap(abc.ABC):
         """The sentence's pieces and the end marker."""
 
     @abc.abstractmethod
-    def _text(self, ids: Sequence[int], source: Sentence) -> str: ...
+    def _text(self, ids: Sequence[int], job: Job) -> str: ...
 
     @abc.abstractmethod
     def mask(self, sentence: Sentence) -> placeholders.Masked: ...
@@ -89,10 +90,7 @@ class Reap(abc.ABC):
     def write(self, jobs: Sequence[Job], search: Search) -> list[list[Draft]]:
         found = self._decoder(self._weights, [self.example(job) for job in jobs], search)
         return [
-            [
-                Draft(self._text(h.ids, job.sentence), h.mean_log_prob, h.log_prob)
-                for h in hypotheses
-            ]
+            [Draft(self._text(h.ids, job), h.mean_log_prob, h.log_prob) for h in hypotheses]
             for job, hypotheses in zip(jobs, found, strict=True)
         ]
 
@@ -127,9 +125,10 @@ class PaperReap(Reap):
             vocabulary.EOS,
         ]
 
-    def _text(self, ids: Sequence[int], source: Sentence) -> str:
-        first, *rest = map(plain_form, source.words)
-        cased = {word.lower(): word for word in ([] if first.istitle() else [first]) + rest}
+    def _text(self, ids: Sequence[int], job: Job) -> str:
+        first, *rest = map(plain_form, job.sentence.words)
+        keeps_case = job.opens_with_name or first == "I" or not first.istitle()
+        cased = {word.lower(): word for word in [first] * keeps_case + rest}
         words = [cased.get(str(word), str(word)) for word in self.vocabulary.words(ids)]
         return style.join(words, style.natural_spaces(words))
 
@@ -161,7 +160,7 @@ class T5Reap(Reap):
     def targets(self, sentence: Sentence) -> list[int]:
         return [*self.pieces.encode(sentence.text), t5.EOS]
 
-    def _text(self, ids: Sequence[int], source: Sentence) -> str:
+    def _text(self, ids: Sequence[int], job: Job) -> str:
         return self.pieces.decode(ids)
 
     def mask(self, sentence: Sentence) -> placeholders.Masked:

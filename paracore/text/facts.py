@@ -1,5 +1,6 @@
 """Checks, with no model, that two sentences hold the same numbers, names and negation."""
 
+import collections
 import re
 from collections.abc import Iterable
 
@@ -10,24 +11,36 @@ _UNITS = (
     "fifteen sixteen seventeen eighteen nineteen twenty"
 )
 _TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _NUMBER_WORDS = {
+    **{word: str(value) for value, word in enumerate(_ORDINALS.split(), 1)},
     **{word: str(value) for value, word in enumerate(_UNITS.split())},
     **{word: str(10 * value) for value, word in enumerate(_TENS.split(), 3)},
-    **{word: word for word in ("thousand", "million", "billion", "trillion")},
+    **{word: word for word in ("thousand", "million", "billion", "trillion", "half", "dozen")},
+    "twice": "2",
     "percent": "%",
     **{"dollar": "$", "dollars": "$", "euro": "€", "euros": "€"},
 }
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*|(?<!\S)[-−](?=\d)|[$€£%]")
+_COMPOUND = re.compile(
+    rf"\b(twenty|{'|'.join(_TENS.split()[:-1])})[- ]({'|'.join(_UNITS.split()[1:10])})\b"
+)
+_NUMBER = re.compile(r"(?:(?<!\S)\.)?\d+(?:[.,:]\d+)*|(?<!\S)[-−](?=\d)|[$€£%]")
 _NEGATION = re.compile(
     r"n't\b|\b(?:not|no(?!\.? ?\d)|never|none|nobody|nothing|nowhere|neither|without|cannot)\b"
+    r"|\b(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|should|would)nt\b"
 )
 _WORD = re.compile(r"[^\W\d_]+")
-_INNER_CAPITAL = re.compile(r"(?:(?<=[\w,;)] )|(?<=[-(]))[A-ZÀ-ÖØ-Þ][^\W\d_]+")
+_INNER_CAPITAL = re.compile(r"(?:(?<=[\w,;)] )|(?<=[-(]))(?!I\b)[A-ZÀ-ÖØ-Þ][^\W\d_]*")
 
 
-def _numbers(lowered: str) -> set[str]:
-    spelt = {_NUMBER_WORDS[w] for w in _WORD.findall(lowered) if w in _NUMBER_WORDS and w != "one"}
-    return spelt | {re.sub(r",(?=\d{3}\b)", "", n) for n in _NUMBER.findall(lowered)}
+def _numbers(lowered: str) -> collections.Counter[str]:
+    def add_up(match: re.Match[str]) -> str:
+        return str(sum(int(_NUMBER_WORDS[word]) for word in match.groups()))
+
+    lowered = _COMPOUND.sub(add_up, lowered)
+    spelt = [_NUMBER_WORDS[w] for w in _WORD.findall(lowered) if w in _NUMBER_WORDS]
+    digits = [re.sub(r",(?=\d{3}\b)", "", number) for number in _NUMBER.findall(lowered)]
+    return collections.Counter([number for number in spelt if number != "1"] + digits)
 
 
 def changed_fact(source: str, output: str, names: Iterable[str] = ()) -> str | None:
@@ -38,8 +51,10 @@ def changed_fact(source: str, output: str, names: Iterable[str] = ()) -> str | N
     """
     a, b = (text.lower().translate(STRAIGHT_QUOTES) for text in (source, output))
     words_a, words_b = set(_WORD.findall(a)), set(_WORD.findall(b))
-    # "One" is as often a pronoun as a number: it may stand for 1, but need not be kept.
-    if (_numbers(a) ^ _numbers(b)) - ({"1"} if "one" in words_a ^ words_b else set()):
+    before, after = _numbers(a), _numbers(b)
+    # "One" and "first" are often no numbers at all: they may stand for 1, but need not be kept.
+    spare = {"1"} if {"one", "first"} & (words_a ^ words_b) else set()
+    if {*(before - after), *(after - before)} - spare:
         return "numbers"
     named = [*names, *_INNER_CAPITAL.findall(source), *_INNER_CAPITAL.findall(output)]
     if not set(_WORD.findall(" ".join(named).lower())) <= words_a & words_b:

@@ -5,10 +5,13 @@ import re
 from collections.abc import Sequence
 
 from paracore.text import tokens as tokenizer
-from paracore.text.tokens import Token, is_word, plain_form, words_of
+from paracore.text.tokens import Token, plain_form, words_of
 
 _SPACED_MARK = re.compile(r"\S (?:[,.;?!](?: |$)|n't\b|'(?:s|re|ve|ll|d|m)\b)", re.IGNORECASE)
-_JOINED_MARK = re.compile(r"\w[,;?!](?: |$)|\w{2}\.$|\w'(?:s|re|ve|ll|d|m)\b|\wn't\b", re.I)
+_JOINED_MARK = re.compile(
+    r"\w[,;?!](?: |$)|(?:\w{2}|\d)\.$|\w'(?:s|re|ve|ll|d|m)\b|\wn't\b|\(\w[^()]*\w\)", re.I
+)
+_FINAL_MARK = re.compile(r"[.?!,;:…]+")
 _HUGS_LEFT = re.compile(r"[,.;:?!%)\]}…]+")
 _HUGS_RIGHT = frozenset("([{$£€#")
 
@@ -108,17 +111,22 @@ class Sentence:
         return Sentence(tuple(word.lower() for word in self.words), self.spaces)
 
 
-def match_ends(output: str, source: Sentence) -> str:
-    """Gives natural text the source's opening capital and final stop, or its lack of one."""
-    opening = next((word for word in source.words if is_word(word)), "")
-    first = re.search(r"\w+", output)
-    if first and opening[:1].isupper() and first.group().islower():
-        output = output[: first.start()] + first.group().capitalize() + output[first.end() :]
-    ending = re.search(r"[.?!]+$", source.text)
-    if source.text.endswith(('"', "'")) or re.search(r"[.?!][\"']$", output):
+def capitalised(text: str) -> str:
+    """Leaves alone an opening placeholder, and a word such as `iPhone`."""
+    first = re.search(r"[\w\ue000-\ue00b]+", text)
+    if not first or not first.group().islower():
+        return text
+    return text[: first.start()] + first.group().capitalize() + text[first.end() :]
+
+
+def with_ending(output: str, source: Sentence) -> str:
+    """Gives natural text the source's final punctuation, or its lack of any."""
+    last = plain_form(source.words[-1])
+    if last in ('"', "'") or re.search(r"[.?!][\"']$", output):
         return output
-    if ending and ending.group() != source.words[-1]:  # The stop belongs to an abbreviation.
-        return output if output.endswith(".") else output + "."
-    if ending or words_of(tokenizer.tokenize(output))[-1:] == ["."]:
-        output = output.rstrip(".?!,;: ")
-    return output + (ending.group() if ending else "")
+    # An abbreviation's stop also ends its sentence.
+    ending = last if _FINAL_MARK.fullmatch(last) else "." * last.endswith(".")
+    tokens = tokenizer.tokenize(output)
+    while tokens and _FINAL_MARK.fullmatch(tokens[-1].text):
+        output = output[: tokens.pop().start].rstrip()
+    return output if ending == "." and output.endswith(".") else output + ending

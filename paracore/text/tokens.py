@@ -1,6 +1,7 @@
 """Raw text to Penn Treebank style tokens with offsets, and to sentences."""
 
 import dataclasses
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -22,7 +23,8 @@ _ABBREVIATION = (
 )
 # Spans that mean something to a program, and so are never split or reworded.
 VERBATIM = (
-    r"(?:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]'”’]"
+    r"(?:https?://|www\.|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,}/)"
+    r"(?:[^\s<>\"()]|\([^\s<>\"()]*\))*(?:[^\s<>\".,;:!?()\]'”’]|\([^\s<>\"()]*\))"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
     r"|(?<!`)`[^`\s](?:[^`]*[^`\s])?`(?!`)"
     r"|</?[A-Za-z][^<>]*>"
@@ -32,7 +34,7 @@ _LETTER = r"[\w\u0300-\u036f]"
 _TOKEN = re.compile(
     rf"{VERBATIM}|-[lr][rsc]b-|{_ABBREVIATION}"
     rf"|(?<!\S)['’](?:s|re|ve|ll|d|m)\b"
-    rf"|(?:[@#]|(?<!\S)[-−](?=\d))?{_LETTER}+(?:(?:[-'’ʼ&/.]|(?<=\d)[,:](?=\d)){_LETTER}+)*"
+    rf"|(?:[@#]|(?<!\S)[-−.](?=\d))?{_LETTER}+(?:(?:[-'’ʼ&/.]|(?<=\d)[,:](?=\d)){_LETTER}+)*"
     r"|\.{2,}|-{2,}|[?!]+|``|''"
     r"|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]|\u200d\S)*",
     re.IGNORECASE,
@@ -84,12 +86,17 @@ def words_of(tokens: Sequence[Token]) -> list[str]:
 
 
 def split_sentences(tokens: Sequence[Token]) -> list[Sequence[Token]]:
-    """Cuts after a stop and its closing quotes, where a space and a capital follow."""
+    """Cuts after a stop and its closing quotes, where a space and a capital follow.
+
+    Text with no capitals needs none, unless it is pre-tokenised and so a sentence already.
+    """
+    attached = any(b.text == "." and a.end == b.start for a, b in itertools.pairwise(tokens))
+    caseless = attached and "".join(words_of(tokens)).islower()
     sentences, start, stopped = [], 0, False
     for index, token in enumerate(tokens):
         spaced = index > 0 and token.start > tokens[index - 1].end
         opening = "".join(words_of(tokens[index : index + 2])).lstrip("\"'“‘([")
-        if stopped and spaced and opening[:1].isupper():
+        if stopped and spaced and (opening[:1].isupper() or (caseless and opening[:1].isalpha())):
             sentences.append(tokens[start:index])
             start = index
         closes = stopped and not spaced and token.text in _CLOSERS

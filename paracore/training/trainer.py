@@ -70,8 +70,10 @@ class _Run:
         self.state = devices.replicate(state)
 
     def _check_same_run(self, meta: dict[str, Any]) -> None:
+        """Settings that only one release has are passed over, so that old runs still resume."""
         then, now = (
-            traverse_util.flatten_dict(c, sep=".") for c in (meta["config"], self.settings)
+            traverse_util.flatten_dict(c, is_leaf=lambda at, _: at == ("corpus_weights",), sep=".")
+            for c in (meta["config"], self.settings)
         )
         changes = [
             f"config.{name} was {then[name]!r} and is now {now[name]!r}"

@@ -70,3 +70,16 @@ def test_a_spreadsheets_quoting_is_undone_and_quotations_are_not(tmp_path):
         ("Go.", "Leave."),
         ('"Stop."', '"Halt," he said.'),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "s1\nt1\ns2\n\ns3\nt3\ns4\n\n", "line 3: this sentence has no partner"),
+        ("a.tsv", "id\tsource\ttarget\n1\tGo.\tLeave.\n", "must start with source, target"),
+    ],
+)
+def test_files_that_would_give_wrong_pairs_are_refused(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        list(pairs.read_pairs(tmp_path / name))

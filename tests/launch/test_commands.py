@@ -45,6 +45,7 @@ def test_explain_shows_rules_and_no_heavy_library_is_imported():
         ("paraphrase", ["--text=Hello.", "--model=absent"], "absent is neither"),
         ("prepare", ["--input=a.tsv"], "--output"),
         ("train", [], "name a config"),
+        ("train", [f"--config={SAMPLE.parents[1]}/configs/sow.py", "--config.stepz=1"], "stepz"),
     ],
 )
 def test_bad_usage_gets_one_line(launch, verb, flags, message):

@@ -47,7 +47,8 @@ def test_with_no_data_it_trains_on_the_sample_and_the_run_decodes(launch, straig
         "paraphrase", f"--model={run}", "--text=We left early.", "--nofilter", "--format=jsonl"
     )
     assert decoded.returncode == 0, decoded.stderr
-    assert json.loads(decoded.stdout)["error"] is None
+    result = json.loads(decoded.stdout)  # So young a model may never end its sentence.
+    assert result["paraphrases"] or "ran past the length limit" in result["notes"][0]
 
 
 def test_a_killed_run_reaches_the_same_weights(launch, straight, tmp_path):

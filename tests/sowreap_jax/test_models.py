@@ -145,3 +145,12 @@ def test_sow_batches_mix_flips_and_monotones_and_take_unseen_tags(prepared):
     _, batch = next(task.train_batches(Position()))
     assert set(batch["order"][batch["ids"] == X]) == {1, 2}
     assert task.sow.inputs(Phrase((X, "of", Y), ("NEW", "IN", "NP")), True)["tags"][1] == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "is_name", "moved"), [("Ann", True, "Ann"), ("I", False, "I"), ("We", False, "we")]
+)
+def test_case_comes_back_from_the_source(paper, first, is_name, moved):
+    job = Job(Sentence.of(f"{first} left Oslo"), None, opens_with_name=is_name)
+    ids = paper.reap.targets(Sentence.of(f"from oslo {first} left".lower()))[:-1]
+    assert paper.reap._text(ids, job) == f"from Oslo {moved} left"

@@ -44,7 +44,9 @@ def test_order_and_follow_set_the_order_and_follow_lends_no_words(model):
     for result in model.paraphrase(asked, num=1):
         [found] = result.paraphrases
         assert found.order == order
-        assert found.text.index("alarm") < found.text.index("train")
+        assert (
+            found.text.index("alarm") < found.text.index("train") and "zeppelin" not in found.text
+        )
 
 
 def test_outputs_are_written_as_the_input_was(model):

@@ -7,7 +7,7 @@ import pytest
 from paracore.errors import InputError
 from paracore.text import files, placeholders
 from paracore.text.facts import changed_fact
-from paracore.text.style import Sentence, Style, match_ends
+from paracore.text.style import Sentence, Style
 from paracore.text.t5_pieces import T5Pieces
 from paracore.text.tokens import split_sentences, tokenize, words_of
 from paracore.text.vocabulary import Vocabulary, X, Y, train_vocabulary
@@ -57,20 +57,6 @@ def test_sentences():
 def test_style_round_trip(text, natural):
     assert Sentence.of(text).text == natural
     assert Style.of(text).apply(natural) == text
-
-
-@pytest.mark.parametrize(
-    "source, output, expected",
-    [
-        ("Is it late?", "it is late.", "It is late?"),
-        ("No stop here", "Here no stop.", "Here no stop"),
-        ("Buy an iPad!", "iPad, buy one", "iPad, buy one!"),
-        ("We flew to the U.S.", "To the U.S. we flew", "To the U.S. we flew."),
-        ("He said so.", 'He said "so."', 'He said "so."'),
-    ],
-)
-def test_ends_follow_the_source(source, output, expected):
-    assert match_ends(output, Sentence.of(source)) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,58 @@
+import pytest
+
+from paracore import passages
+from paracore.requests import Request
+from paracore.text import placeholders
+from paracore.text.facts import changed_fact
+
+MARK = placeholders.PLAIN[0]
+
+
+def split(text):
+    return passages.split(Request(text), lambda sentence: placeholders.mask(sentence, str.isascii))
+
+
+@pytest.mark.parametrize(
+    ("source", "draft", "output"),
+    [
+        ("Please run `make` first.", f"{MARK} should be run first", "`make` should be run first."),
+        ("Łódź is a big city.", f"a big city is {MARK}.", "A big city is Łódź."),
+        ("Do you leave at 5 p.m.?", "is it at 5 p.m.?", "Is it at 5 p.m.?"),
+        ("Is the U.S. your home?", "Is your home the U.S.", "Is your home the U.S.?"),
+        ("Today I left the U.S.", "I left the U.S. today", "I left the U.S. today."),
+        ("Bring these items:", "Take these items.", "Take these items:"),
+        ("Is it late?", "it is late.", "It is late?"),
+        ("No stop here", "Here no stop.", "Here no stop"),
+        ("Buy an iPad!", "iPad, buy one", "iPad, buy one!"),
+        ("We flew to the U.S.", "To the U.S. we flew", "To the U.S. we flew."),
+        ("He said so.", 'He said "so."', 'He said "so."'),
+        ("a headline", "the headline.", "the headline"),
+        ("Send the file (PDF) now ?", "Now send the file (PDF)?", "Now send the file (PDF)?"),
+        ("See https://a.org/b_(c).", f"Visit {MARK}.", "Visit https://a.org/b_(c)."),
+        ("Go (see a.org/b?c=1).", f"Go (visit {MARK}).", "Go (visit a.org/b?c=1)."),
+    ],
+)
+def test_an_output_opens_and_ends_as_its_source_does(source, draft, output):
+    [part] = split(source)
+    assert part.finish(draft)[1] == output
+
+
+def test_lower_cased_text_is_split_unless_it_is_pretokenised():
+    assert len(split("it rained. we left. nobody minded.")) == 3
+    assert len(split("it rained . we left .")) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "fact"),
+    [
+        ("Take .5 mg.", "Take 5 mg.", "numbers"),
+        ("Take 2 pills 2 times.", "Take 2 pills.", "numbers"),
+        ("I saw twenty-one cats.", "I saw twenty cats.", "numbers"),
+        ("I saw twenty-five cats twice.", "I saw 25 cats two times.", None),
+        ("She came first.", "She came second.", "numbers"),
+        ("Choose plan B.", "Choose plan C.", "names"),
+        ("I dont like it.", "I like it.", "negation"),
+    ],
+)
+def test_facts_in_less_common_spellings(source, output, fact):
+    assert changed_fact(source, output) == fact
