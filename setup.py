@@ -20,6 +20,7 @@ setup(
     package_dir={"sowreap_cli": "launch", "sowreap_cli.configs": "configs"},
     package_data={
         "paracore.syntax": ["weights/*"],
+        "paracore.text": ["synonyms.json"],
         "sowreap_jax": ["weights/*/*"],
         "input_pipeline": ["sample.tsv"],
     },

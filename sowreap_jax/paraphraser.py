@@ -229,5 +229,5 @@ class SowReap:
         candidates = [candidate for pool in pools for candidate in pool.waiting]
         fluencies = self._reap.fluency([origins[candidate] for candidate in candidates])
         for candidate, fluency in zip(candidates, fluencies, strict=True):
-            candidate.weigh_fluency(fluency)
+            candidate.weigh_fluency(origins[candidate][1].log_prob + fluency)
         self._selector.fill(pools, num)

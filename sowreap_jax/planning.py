@@ -2,21 +2,20 @@
 
 import dataclasses
 import itertools
-import re
 import zlib
 from collections.abc import Sequence
 
 import numpy as np
 
-from paracore.metrics.lexical import is_content_word, kendall_tau
+from paracore.metrics.lexical import kendall_tau
 from paracore.syntax.parser import Parse
+from paracore.text import synonyms
 from paracore.text.style import Sentence
 from sowreap_jax.reap import Job
 from sowreap_jax.reordering import Reordering
 
-_REWORDABLE = ("NN", "VB", "JJ", "RB")
-_LIGHT, _HEAVY = 1.2, 4.0  # The most, in nats, that reusing a source word may cost.
-_INFLECTION = 8.0
+_AWAY, _TOWARDS = 3.0, 2.0  # In nats: from a source word, and to its synonym.
+_SHARES = (1.5, 0.7, 1.0)  # By turns; a word is pushed with this chance times its trust.
 _MOVEMENT = 0.8  # What an order's score gains by Kendall's tau falling to a half.
 _SPREAD = 1.3  # Orders that score this much below the best are not worth writing.
 
@@ -25,13 +24,6 @@ _SPREAD = 1.3  # Orders that score this much below the best are not worth writin
 class Plan:
     job: Job
     rules: tuple[str, ...] = ()
-
-
-def _other_number(noun: str, tag: str) -> str:
-    """By the regular endings alone: a wrong guess is a word that no one would have written."""
-    if tag == "NNS":
-        return re.sub(r"(?<=ss|ch|sh)es$|s$", "", re.sub("ies$", "y", noun))
-    return re.sub(r"(?<=[sxh])$", "e", re.sub(r"(?<![aeou])y$", "ie", noun)) + "s"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,19 +39,24 @@ class Brief:
     def unchanged(self) -> Reordering:
         return Reordering(tuple(range(len(self.sentence.words))))
 
-    def plan(self, index: int, reordering: Reordering, wording: int, penalty: float = 0) -> Plan:
-        """Each word that may change gets a random share of `penalty`, so that candidates differ."""
+    def _pushes(self, share: float, rng: np.random.Generator) -> dict[str, float]:
+        """Steers some of the words that have synonyms towards one of them."""
+        pushes: dict[str, float] = {}
+        for word, tag in zip(self.sentence.words, self.parse.tags, strict=True):
+            options = synonyms.of(word) if not tag.startswith("NNP") else {}
+            trust = np.array(list(options.values()))
+            if options and rng.random() < share * trust.max():
+                other = str(rng.choice(list(options), p=trust**2 / (trust**2).sum()))
+                pushes[word] = -_AWAY
+                pushes[other.capitalize() if word.istitle() else other] = _TOWARDS * options[other]
+        return pushes
+
+    def plan(self, index: int, reordering: Reordering, wording: int, share: float = 0) -> Plan:
         # The seed depends on the sentence, not on its place in the input.
         seed = zlib.crc32(f"{self.seed} {index} {self.parse.words}".encode()) >> 1
-        rng = np.random.default_rng(seed)
-        avoid = {}
-        for word, tag in zip(self.sentence.words, self.parse.tags, strict=True):
-            if tag.startswith(_REWORDABLE) and not tag.startswith("NNP") and is_content_word(word):
-                avoid[word] = penalty * rng.random()
-                if penalty and tag.startswith("NN"):  # Otherwise the easiest way round a penalty.
-                    avoid.setdefault(_other_number(word, tag), _INFLECTION)
+        pushes = self._pushes(share, np.random.default_rng(seed))
         opens_with_name = self.parse.tags[0].startswith("NNP")
-        job = Job(self.sentence, reordering.order, wording, avoid, seed, opens_with_name)
+        job = Job(self.sentence, reordering.order, wording, pushes, seed, opens_with_name)
         return Plan(job, tuple(flip.trace for flip in reordering.flips))
 
 
@@ -77,7 +74,7 @@ def _promise(reordering: Reordering) -> float:
 def varied(brief: Brief, found: Sequence[Reordering], free: bool) -> list[Plan]:
     """About three times as many candidates as are wanted, since the filter will reject some.
 
-    Each promising order is written nearly word for word. The other candidates are reworded, in
+    Each promising order is written once with few new words. The other candidates get more, in
     the source's order and in the best two by turns.
     """
     count = max(brief.num, 3)
@@ -86,6 +83,6 @@ def varied(brief: Brief, found: Sequence[Reordering], free: bool) -> list[Plan]:
     turns = [brief.unchanged, *ranked[:1], brief.unchanged, *ranked[:2]] if free else ranked
     reworded = itertools.islice(itertools.cycle(turns), 3 * count - len(ranked))
     return [
-        *(brief.plan(index, order, 1, _LIGHT) for index, order in enumerate(ranked)),
-        *(brief.plan(-n, order, 1 + n % 2, _HEAVY) for n, order in enumerate(reworded, 1)),
+        *(brief.plan(index, order, 1, 0.5) for index, order in enumerate(ranked)),
+        *(brief.plan(-n, order, 1 + n % 2, _SHARES[n % 3]) for n, order in enumerate(reworded, 1)),
     ]

@@ -34,12 +34,12 @@ def wording_level(overlap: float) -> int:
 
 @dataclasses.dataclass(frozen=True)
 class Job:
-    """A sentence to write. `avoid` maps words to a penalty, in nats, on their first piece."""
+    """A sentence to write. `pushes` maps words to a bonus, in nats, or a penalty."""
 
     sentence: Sentence
     order: orders.Order | None
     wording: int = 1
-    avoid: Mapping[str, float] = dataclasses.field(default_factory=dict)
+    pushes: Mapping[str, float] = dataclasses.field(default_factory=dict)
     seed: int = 0
     opens_with_name: bool = False
 
@@ -74,14 +74,15 @@ class Reap(abc.ABC):
     def example(self, job: Job) -> dict[str, Any]:
         """The decoder's example for a job."""
         penalties: dict[int, float] = {}
-        needed = set(self.targets(job.sentence))
-        for word, penalty in job.avoid.items():
-            piece = self.targets(Sentence((word,), (False,)))[0]
-            if word in job.sentence.words or piece not in needed:
-                penalties[piece] = penalty
+        source = self.targets(job.sentence)
+        for word, push in job.pushes.items():
+            first, *rest, _ = self.targets(Sentence((word,), (False,)))
+            # A push acts on the first piece, which must not stand for other words too.
+            if source.count(first) == 1 if push < 0 else not rest and first not in source:
+                penalties[first] = -push
         return {
             **self.inputs(job),
-            "limit": len(self.targets(job.sentence)) * 4 // 3 + 6,
+            "limit": len(source) * 4 // 3 + 6,
             "seed": job.seed,
             "penalised": np.array(list(penalties), np.int32),
             "penalties": np.array(list(penalties.values()), np.float32),

@@ -25,12 +25,24 @@ log = logging.getLogger("sowreap")
 _MIN_SIMILARITY = 0.70  # See "The meaning filter" in docs/architecture.md.
 _MIN_ENTAILMENT = 0.5
 
-_BASE_MERIT, _PER_NAT, _PER_DOUBT = 3.0, 0.14, 0.7
-_PER_SLIP = Drift(dropped=1.5, invented=1.2, inflected=2.0, articles=0.4)
-_SURE = 0.01  # A smaller chance of non-entailment than this says nothing more.
-_FEW = 3  # Up to this many are wanted enough to accept a lower merit.
-_MIN_MERIT_OF_FEW, _MIN_MERIT = -2.0, 0.3
-_VARIETY, _FIRST_REORDERED = 4.0, 1.5
+_BASE_MERIT, _PER_LOG_LENGTH = -5.2, 3.7  # Longer sentences are less likely, but no worse.
+_SHORT = 8  # The weights were fitted on no shorter sentences.
+_PER_NAT, _PER_DOUBT = 0.17, 0.65
+_PER_SLIP = Drift(
+    dropped=1.4,
+    invented=0.3,
+    inflected=1.6,
+    reattached=0.5,
+    shortened=0.6,
+    guessed=0.3,
+    reworded=-0.9,
+)
+_SURE = 0.005  # A smaller chance of non-entailment than this says nothing more.
+_FEW = 3  # Up to this many are wanted enough to accept a lower merit, or a near twin.
+_MIN_MERIT_OF_FEW, _MIN_MERIT = -1.8, 0.0
+_VARIETY, _FIRST_REORDERED = 9.0, 1.5  # In choosing the list.
+_NOVELTY = 3.0  # In sorting it.
+_MAX_LIKENESS = 0.7
 _REORDERED_BELOW = 0.7
 
 
@@ -41,7 +53,7 @@ class Candidate:
     score: float = 0.0
     order: Sequence[int] = ()
     rules: Sequence[str] = ()
-    merit: float = _BASE_MERIT  # Each check can only lower it.
+    merit: float = 0.0  # Set by `Selector.compare`; each later check can only lower it.
     similarity: float = 0.0
     entailed: bool = False
 
@@ -76,13 +88,15 @@ class Pool:
 
     def prune(self) -> None:
         """Rejects the candidates that can no longer be chosen."""
-        least = _MIN_MERIT_OF_FEW if len(self.chosen) < _FEW else _MIN_MERIT
+        ample = len(self.chosen) >= _FEW
         for candidate in list(self.waiting):
             if candidate.similarity < _MIN_SIMILARITY:
                 self.reject(candidate, "strayed too far from the source")
             elif any(candidate.words == other.words for other in self.chosen):
                 self.reject(candidate, "duplicated another")
-            elif candidate.merit < least:
+            elif ample and max(map(candidate.likeness, self.chosen)) > _MAX_LIKENESS:
+                self.reject(candidate, "were too like another")
+            elif candidate.merit < (_MIN_MERIT if ample else _MIN_MERIT_OF_FEW):
                 self.reject(candidate, "seemed clumsy or inexact")
 
     def _is_reordered(self, candidate: Candidate) -> bool:
@@ -98,6 +112,10 @@ class Pool:
             return candidate.merit - _VARIETY * likeness + bonus * self._is_reordered(candidate)
 
         return max(self.waiting, key=worth)
+
+    def keep_best(self, count: int) -> None:
+        self.chosen.sort(key=lambda c: _NOVELTY * c.likeness(self.source) - c.merit)
+        del self.chosen[count:]
 
 
 class Selector:
@@ -119,17 +137,23 @@ class Selector:
         analysed = zip(parses, self._encoder.encode([p.words for p in parses]), strict=True)
         for pool in pools:
             source, source_vectors = next(analysed)
+            base = _BASE_MERIT + _PER_LOG_LENGTH * math.log(max(len(source.tokens), _SHORT))
             for candidate, (output, vectors) in zip(pool.waiting, analysed, strict=False):
                 slips = drift(source, output, similarity.word_similarity(source_vectors, vectors))
                 candidate.similarity = similarity.bertscore(source_vectors, vectors)
-                candidate.merit -= float(np.dot(slips, _PER_SLIP))
+                candidate.merit = base - float(np.dot(slips, _PER_SLIP))
             pool.prune()
 
     def fill(self, pools: Sequence[Pool], count: int) -> None:
-        """Chooses up to `count` in each pool.
+        """Chooses up to `count` in each pool, best first."""
+        self._choose(pools, max(count, _FEW))
+        for pool in pools:
+            pool.keep_best(count)
 
-        Entailment is costly, so only a pool's best candidate is checked. That may lower its
-        merit; it is chosen if it is then still the best.
+    def _choose(self, pools: Sequence[Pool], count: int) -> None:
+        """Entailment is costly, so only a pool's best candidate is checked.
+
+        That may lower its merit; it is chosen if it is then still the best.
         """
         while True:
             for pool in pools:

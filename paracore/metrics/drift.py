@@ -6,6 +6,7 @@ import numpy as np
 
 from paracore.metrics.lexical import is_content_word
 from paracore.syntax.parser import Parse
+from paracore.text import synonyms
 
 _PRESENT = ("VBZ", "VBP")
 
@@ -16,7 +17,10 @@ class Drift(NamedTuple):
     dropped: int  # Content words of the source with no counterpart.
     invented: int  # The same, of the output.
     inflected: int  # Nouns that changed number, and verbs that changed tense or aspect.
-    articles: int  # Articles lost.
+    reattached: int  # Content words that depend on another word than before.
+    shortened: int  # Tokens fewer.
+    guessed: float  # Words replaced by one that is not a trusted synonym.
+    reworded: float  # Those replaced by one that is. No slip, but it explains a low fluency.
 
 
 def _unmatched(ours: Parse, theirs: Parse, matched: set[int]) -> int:
@@ -37,11 +41,24 @@ def drift(source: Parse, output: Parse, similarity: np.ndarray) -> Drift:
     """Two words are counterparts if each is the other's most similar."""
     back = similarity.argmax(0)
     links = {i: int(j) for i, j in enumerate(similarity.argmax(1)) if back[j] == i}
-    articles = [sum(w.lower() in ("a", "an", "the") for w in p.words) for p in (source, output)]
-    before, after = source.tags, output.tags
+    before, after, words = source.tags, output.tags, source.words
+    content = [i for i in links if is_content_word(words[i])]
+    written = [word.lower() for word in output.words]
+    trust = [
+        synonyms.of(words[i]).get(written[links[i]], 0.0)
+        for i in content
+        if words[i].lower() not in written
+    ]
+    heads = {links[i]: links.get(source.heads[i] - 1) for i in content}
     return Drift(
         dropped=_unmatched(source, output, set(links)),
         invented=_unmatched(output, source, set(links.values())),
-        inflected=sum(_is_inflected(before[i], after[j]) for i, j in links.items()),
-        articles=max(articles[0] - articles[1], 0),
+        inflected=sum(
+            _is_inflected(before[i], after[j]) or words[i].lower() + "s" == written[j]
+            for i, j in links.items()
+        ),
+        reattached=sum(head not in (None, output.heads[j] - 1) for j, head in heads.items()),
+        shortened=max(len(words) - len(written), 0),
+        guessed=len(trust) - sum(trust),
+        reworded=sum(trust),
     )

@@ -51,8 +51,8 @@ def test_reap_learns_to_follow_an_order(prepared, tmp_path, make_t5, kind):
     if kind == "paper":
         task = ReapTask(configured(reap, prepared, steps=500, learning_rate=4e-3))
     else:
-        model = {"base": make_t5(d_model=64, d_kv=16, num_layers=1)[0], "rank": 16}
-        settings = {"model": model, "softmax_pieces": 64, "learning_rate": 1e-2}
+        model = {"base": make_t5(d_model=64, d_kv=16, num_layers=2)[0], "rank": 16}
+        settings = {"model": model, "softmax_pieces": 64, "learning_rate": 4e-3}
         task = ReapT5Task(configured(reap_t5, prepared, steps=700, **settings))
     jobs = [
         Job(sentence(words), order)
@@ -154,3 +154,10 @@ def test_case_comes_back_from_the_source(paper, first, is_name, moved):
     job = Job(Sentence.of(f"{first} left Oslo"), None, opens_with_name=is_name)
     ids = paper.reap.targets(Sentence.of(f"from oslo {first} left".lower()))[:-1]
     assert paper.reap._text(ids, job) == f"from Oslo {moved} left"
+
+
+def test_a_push_leaves_alone_a_piece_that_other_words_need(paper):
+    job = Job(sentence(["the", "of", "the"]), None, pushes={"the": -3, "of": -2, "in": 1})
+    example = paper.reap.example(job)
+    pushed = dict(zip(example["penalised"], example["penalties"], strict=True))
+    assert pushed == {paper.reap.vocabulary.pieces(w)[0]: p for w, p in (("of", 2), ("in", -1))}

@@ -17,6 +17,8 @@ SOURCE = "On Monday, Ines paid $40 for the old lamp."
         ("Ines paid $14 for the old lamp on Monday.", "changed numbers"),
         ("Inez paid $40 for the old lamp on Monday.", "changed names"),
         ("Ines never paid $40 for the old lamp on Monday.", "changed negation"),
+        ("She paid Ines $40 for the old lamp on Monday.", "changed a pronoun"),
+        ("Ines paid $40 for a old lamp on Monday.", "mixed up a and an"),
         ("Ines paid $40 for the old old lamp on Monday.", "repeated words"),
         ("Ines paid $40 for the old lamp (on Monday.", "left a quote or bracket open"),
     ],
@@ -50,10 +52,12 @@ def test_entailment_is_needed_in_both_directions():
 def test_without_the_entailment_model_it_warns_once_and_ranks_for_variety(tmp_path, caplog):
     best, twin = "A storm hit the coast late last night.", "A storm hit the coast late that night."
     other = "Late last night, the coast was hit by a storm."
-    pool = pool_of("A gale struck overnight.", {twin: -0.31, best: -0.3, other: -0.35})
+    last = "The shore was battered by wind as people slept."
+    merits = {twin: -0.31, best: -0.3, other: -0.35, last: -0.4}
+    pool = pool_of("A gale struck overnight.", merits)
     with caplog.at_level(logging.WARNING, "sowreap"):
-        Selector(None, None, str(tmp_path / "absent")).fill([pool], 2)
-    assert [candidate.text for candidate in pool.chosen] == [best, other]
+        Selector(None, None, str(tmp_path / "absent")).fill([pool], 3)
+    assert [candidate.text for candidate in pool.chosen] == [best, other, last]
     assert caplog.text.count("without the entailment check") == 1
 
 
@@ -63,11 +67,10 @@ def test_slips_that_entailment_overlooks_cost_merit(parser, encoder):
         "Every spring, the farmers sell a red tractor.",
         "Every spring, the farmer sold a red tractor.",
         "Every spring, the farmer sells a tractor.",
-        "Every spring, the old farmer sells a red tractor.",
     ]
     pool = pool_of(
         "The farmer sells a red tractor every spring.", dict.fromkeys([sound, *slips], 0)
     )
     Selector(parser, encoder, DEFAULT_MODEL).compare([pool])
     best, *others = pool.waiting
-    assert len(others) == 4 and all(other.merit < best.merit - 1 for other in others)
+    assert len(others) == 3 and all(other.merit < best.merit - 1 for other in others)
