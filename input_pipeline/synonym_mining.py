@@ -2,7 +2,6 @@
 
 import collections
 import difflib
-import os
 import re
 from collections.abc import Iterable, Iterator
 
@@ -37,9 +36,8 @@ def _is_plain(word: str) -> bool:
 
 def _is_same_word(a: str, b: str) -> bool:
     """An inflection or another spelling."""
-    stem = len(os.path.commonprefix([a, b]))
-    alike = difflib.SequenceMatcher(None, a, b).ratio() > 0.72
-    return alike or stem >= max(min(len(a), len(b)) - 2, 2)
+    stem = max(min(len(a), len(b)) - 2, 2)
+    return a[:stem] == b[:stem] or difflib.SequenceMatcher(None, a, b).ratio() > 0.72
 
 
 def mine(pairs: Iterable[Pair]) -> dict[str, dict[str, float]]:

@@ -70,7 +70,7 @@ def test_prepare_reports_what_it_dropped(launch, tmp_path):
 
 def test_evaluate_scores_another_systems_file(launch, tmp_path):
     outputs = tmp_path / "outputs.txt"
-    outputs.write_text("".join(line.split("\t")[1].upper() + "\n" for line in SAMPLE.open()))
+    outputs.write_text("".join(line.split("\t")[1].upper() for line in SAMPLE.open()))
     done = launch("evaluate", f"--input={SAMPLE}", f"--outputs={outputs}", "--format=json")
     report = json.loads(done.stdout)
     assert report["bleu"] == pytest.approx(100) and report["copy_bleu"] < 60

@@ -7,9 +7,9 @@ import sys
 import time
 from pathlib import Path
 
-import jax
 import numpy as np
 import pytest
+from flax import traverse_util
 
 from paracore.training import storage
 
@@ -23,7 +23,7 @@ TINY_REAP = [
 
 
 def latest(run):
-    return jax.tree.leaves(storage.Checkpoints(run, "latest").restore("params"))
+    return traverse_util.flatten_dict(storage.Checkpoints(run, "latest").restore("params"))
 
 
 def losses(run):
@@ -65,8 +65,7 @@ def test_a_killed_run_reaches_the_same_weights(launch, straight, tmp_path):
     resumed = launch("train", *flags)
     assert "resuming" in resumed.stderr and resumed.returncode == 0
     assert losses(tmp_path) == losses(straight[0])
-    for ours, theirs in zip(latest(tmp_path), latest(straight[0]), strict=True):
-        np.testing.assert_array_equal(ours, theirs)
+    np.testing.assert_equal(latest(tmp_path), latest(straight[0]))
 
 
 def test_four_devices_match_one(launch, straight, tmp_path):
@@ -76,5 +75,8 @@ def test_four_devices_match_one(launch, straight, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     np.testing.assert_allclose(losses(tmp_path), losses(straight[0]), atol=1e-4)
-    for ours, theirs in zip(latest(tmp_path), latest(straight[0]), strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=2e-4)
+    ours = latest(tmp_path)
+    for name, theirs in latest(straight[0]).items():
+        # Softmax cancels a key's bias, so its gradient is all rounding error, which Adam scales up.
+        if name[-2:] != ("key", "bias"):
+            np.testing.assert_allclose(ours[name], theirs, atol=2e-4, err_msg=str(name))

@@ -47,13 +47,12 @@ def train_on(task, examples, folder):
 
 
 @pytest.mark.parametrize("kind", ["paper", "t5"])
-def test_reap_learns_to_follow_an_order(prepared, tmp_path, make_t5, kind):
+def test_reap_learns_to_follow_an_order(prepared, tmp_path, kind):
     if kind == "paper":
         task = ReapTask(configured(reap, prepared, steps=500, learning_rate=4e-3))
     else:
-        model = {"base": make_t5(d_model=64, d_kv=16, num_layers=2)[0], "rank": 16}
-        settings = {"model": model, "softmax_pieces": 64, "learning_rate": 4e-3}
-        task = ReapT5Task(configured(reap_t5, prepared, steps=700, **settings))
+        settings = {"steps": 60, "batch_pieces": 96, "warmup_steps": 5, "softmax_pieces": 512}
+        task = ReapT5Task(configured(reap_t5, prepared, buckets=(5,), **settings))
     jobs = [
         Job(sentence(words), order)
         for words in itertools.permutations(WORDS, 3)

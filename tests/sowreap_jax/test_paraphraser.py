@@ -41,7 +41,7 @@ def test_order_and_follow_set_the_order_and_follow_lends_no_words(model):
     order = [6, 7, 8, 9, 1, 2, 3, 4, 5, 10]
     guide = "Because her alarm was broken, she missed the zeppelin."
     asked = [Request(CLAUSES, order=order), Request(CLAUSES, follow=guide)]
-    for result in model.paraphrase(asked, num=1):
+    for result in model.paraphrase(asked, nofilter=True):
         [found] = result.paraphrases
         assert found.order == order
         assert (

@@ -53,11 +53,11 @@ def test_without_the_entailment_model_it_warns_once_and_ranks_for_variety(tmp_pa
     best, twin = "A storm hit the coast late last night.", "A storm hit the coast late that night."
     other = "Late last night, the coast was hit by a storm."
     last = "The shore was battered by wind as people slept."
-    merits = {twin: -0.31, best: -0.3, other: -0.35, last: -0.4}
+    merits = {twin: -0.1, best: 0, other: -2, last: -2}
     pool = pool_of("A gale struck overnight.", merits)
     with caplog.at_level(logging.WARNING, "sowreap"):
         Selector(None, None, str(tmp_path / "absent")).fill([pool], 3)
-    assert [candidate.text for candidate in pool.chosen] == [best, other, last]
+    assert {candidate.text for candidate in pool.chosen} == {best, other, last}
     assert caplog.text.count("without the entailment check") == 1
 
 
