@@ -22,7 +22,7 @@ from paracore.text.tokens import tokenize
 
 log = logging.getLogger("sowreap")
 
-_MIN_SIMILARITY = 0.70  # See "The meaning filter" in docs/architecture.md.
+_MIN_SIMILARITY = 0.715  # See "The similarity threshold" in docs/results.md.
 _MIN_ENTAILMENT = 0.5
 
 _BASE_MERIT, _PER_LOG_LENGTH = -5.2, 3.7  # Longer sentences are less likely, but no worse.
