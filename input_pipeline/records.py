@@ -134,7 +134,8 @@ def _rows(dataset: Any) -> Iterator[dict[str, Any]]:
             else column.numpy()
             for column in jax.tree.leaves(batch)
         ]
-        yield from map(jax.tree.structure(batch).unflatten, zip(*columns, strict=True))
+        structure = jax.tree.structure(batch)
+        yield from (jax.tree.unflatten(structure, row) for row in zip(*columns, strict=True))
 
 
 class PreparedData:

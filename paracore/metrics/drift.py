@@ -12,13 +12,13 @@ _PRESENT = ("VBZ", "VBP")
 
 
 class Drift(NamedTuple):
-    """Counts of each kind of slip."""
+    """A count, or a weight, for each kind of slip."""
 
-    dropped: int  # Content words of the source with no counterpart.
-    invented: int  # The same, of the output.
-    inflected: int  # Nouns that changed number, and verbs that changed tense or aspect.
-    reattached: int  # Content words that depend on another word than before.
-    shortened: int  # Tokens fewer.
+    dropped: float  # Content words of the source with no counterpart.
+    invented: float  # The same, of the output.
+    inflected: float  # Nouns that changed number, and verbs that changed tense or aspect.
+    reattached: float  # Content words that depend on another word than before.
+    shortened: float  # Tokens fewer.
     guessed: float  # Words replaced by one that is not a trusted synonym.
     reworded: float  # Those replaced by one that is. No slip, but it explains a low fluency.
 
