@@ -21,10 +21,11 @@ _ABBREVIATION = (
     r"|(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Corp|Co|Ave"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|etc|approx|cf)\."
 )
+_BRACKETED = r"[(\[][^\s<>\"()\[\]]*[)\]]"  # A URL keeps only the brackets that it closes.
 # Spans that mean something to a program, and so are never split or reworded.
 VERBATIM = (
     r"(?:https?://|www\.|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,}/)"
-    r"(?:[^\s<>\"()]|\([^\s<>\"()]*\))*(?:[^\s<>\".,;:!?()\]'”’]|\([^\s<>\"()]*\))"
+    rf"(?:[^\s<>\"()\[\]]|{_BRACKETED})*(?:[^\s<>\".,;:!?()\[\]'”’]|{_BRACKETED})"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
     r"|(?<!`)`[^`\s](?:[^`]*[^`\s])?`(?!`)"
     r"|</?[A-Za-z][^<>]*>"

@@ -67,7 +67,7 @@ def test_a_paragraph_keeps_its_sentences_and_their_spacing(model):
     [result] = model.paraphrase(f"{CLAUSES}\n\nThe next one left Oslo an hour later.", num=2)
     assert texts(result)
     for first, second in (text.split("\n\n") for text in texts(result)):
-        assert "train" in first and "Oslo" in second
+        assert "she" in first.lower().split() and first.endswith(".") and "Oslo" in second
 
 
 def test_a_bad_request_gets_its_error_and_the_others_go_on(model):
