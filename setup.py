@@ -13,7 +13,7 @@ setup(
     python_requires=">=3.11",
     # Other software owns the names `launch` and `configs`, so they install under ours.
     packages=[
-        *find_packages(include=["paracore*", "input_pipeline*", "sowreap_jax*"]),
+        *find_packages(include=["paracore*", "input_pipeline*", "sowreap_jax*", "cpgn_jax*"]),
         "sowreap_cli",
         "sowreap_cli.configs",
     ],
@@ -22,6 +22,7 @@ setup(
         "paracore.syntax": ["weights/*"],
         "paracore.text": ["synonyms.json"],
         "sowreap_jax": ["weights/*/*"],
+        "cpgn_jax": ["weights/*/*"],
         "input_pipeline": ["sample.tsv"],
     },
     install_requires=[
@@ -49,7 +50,7 @@ setup(
             "tensorflow-datasets>=4.9.10",
         ],
         "stanza": ["stanza>=1.15"],
-        "dev": ["import-linter", "mypy", "pytest", "ruff", "transformers"],
+        "dev": ["import-linter", "mypy", "pytest", "pytest-xdist", "ruff", "transformers"],
     },
     entry_points={"console_scripts": ["sowreap = sowreap_cli.__main__:main"]},
 )

@@ -35,10 +35,11 @@ def usefulness(pair: Pair) -> float:
     return weight
 
 
-def best_lines(pairs: Iterable[Pair], count: int) -> list[int]:
+def best_lines(pairs: Iterable[Pair], count: int, seed: int = 0) -> list[int]:
     """The lines of a weighted sample of at most `count` pairs, one for each distinct target."""
     best: dict[str, tuple[float, int]] = {}
     for pair in pairs:
-        key = math.log(stable_fraction(f"{pair.source}\t{pair.target}")) / usefulness(pair)
+        draw = stable_fraction(f"{pair.source}\t{pair.target}{seed or ''}")
+        key = math.log(draw) / usefulness(pair)
         best[pair.target] = max(best.get(pair.target, (-math.inf, 0)), (key, pair.line))
     return sorted(line for _, line in heapq.nlargest(count, best.values()))

@@ -117,6 +117,9 @@ class Record:
     rule_spans: np.ndarray
     rule_scores: np.ndarray
 
+    def sides(self, reverse: bool) -> tuple[Side, Side]:
+        return (self.target, self.source) if reverse else (self.source, self.target)
+
     def rules(self) -> Iterator[phrases.Rule]:
         for row, score in zip(self.rule_spans.tolist(), self.rule_scores.tolist(), strict=True):
             spans = list(zip(row[::2], row[1::2], strict=True))

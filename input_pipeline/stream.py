@@ -7,8 +7,8 @@ number, so resuming rebuilds one block, however long the run has been.
 import abc
 import functools
 import itertools
+import types
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar
 
 import numpy as np
 from ml_collections import ConfigDict
@@ -62,7 +62,7 @@ def bucketed(
 class StreamTask(Task):
     """A task that gives its data as examples: sequences of integers, by name."""
 
-    widths: ClassVar[Mapping[str, float]] = {}
+    widths: Mapping[str, float] = types.MappingProxyType({})
     blocks_per_epoch = 1
 
     def __init__(self, config: ConfigDict):

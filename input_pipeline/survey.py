@@ -29,6 +29,7 @@ class Settings:
     max_tokens: int = 80
     dev_share: float = 0.01
     vocab_size: int = 8000
+    seed: int = 0
 
 
 def _fault(pair: Pair, settings: Settings) -> str | None:
@@ -71,7 +72,7 @@ def survey(inputs: Sequence[Path], settings: Settings) -> tuple[dict[str, Any], 
         name = pairs.corpus_name(path)
         if name in settings.keep:
             rows = (r for r in pairs.read_pairs(path, settings.input_format) if isinstance(r, Pair))
-            chosen[name] = curation.best_lines(rows, settings.keep[name])
+            chosen[name] = curation.best_lines(rows, settings.keep[name], settings.seed)
         dropped[name] = {}
         for row in screened(path, settings, chosen.get(name)):
             if isinstance(row, BadLine):

@@ -19,7 +19,7 @@ _FORMAT = flags.DEFINE_enum("format", "text", ["text", "json"], "The report's fo
 
 
 def _decode(test_set: list[pairs.Pair]) -> list[list[str]]:
-    paraphrase, follow = models.paraphraser(), _ORDERS.value == "reference"
+    paraphrase, follow = models.Models().paraphrase, _ORDERS.value == "reference"
     asked = [
         requests.Request(pair.source, follow=pair.target if follow else None) for pair in test_set
     ]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from absl import flags
 
-from paracore import cli, request_files, requests
+from paracore import cli, controls, request_files, requests
 from paracore.errors import InputError
 from paracore.requests import Request, Result
 from paracore.text import files
@@ -25,6 +25,16 @@ _FORMAT = flags.DEFINE_enum("format", "text", ["text", "jsonl"], "The output's f
 _EXPLAIN = flags.DEFINE_bool("explain", False, "Show each paraphrase's order and SOW's rules.")
 _ORDER = flags.DEFINE_string("order", None, 'The rank of each token in the output: "3 4 1 2 5".')
 _FOLLOW = flags.DEFINE_string("follow", None, "A sentence whose word order to take.")
+_LENGTH = flags.DEFINE_string("length", None, "The words in the output: 12, or 8-12.")
+_INCLUDE = flags.DEFINE_multi_string(
+    "include", None, 'A word, phrase or pattern ("a * b $") to have.'
+)
+_EXCLUDE = flags.DEFINE_multi_string("exclude", None, "A word, phrase or pattern not to have.")
+_PROTECT = flags.DEFINE_multi_string("protect", None, "A span that must come back exactly.")
+_TEMPLATE = flags.DEFINE_string("template", None, 'The syntax, as in "(S(PP)(,)(NP)(VP)(.))".')
+_EXEMPLAR = flags.DEFINE_string("exemplar", None, "A sentence whose syntax to imitate.")
+_SIMILARITY = flags.DEFINE_float("similarity", None, "The wanted BERTScore with the input.")
+_LIST = flags.DEFINE_bool("list_templates", False, "Print the commonest templates, and stop.")
 
 
 def _order() -> list[int] | None:
@@ -37,20 +47,39 @@ def _order() -> list[int] | None:
     return [int(rank) for rank in re.findall(r"\d+", _ORDER.value)]
 
 
+def _shared_controls() -> Request:
+    shared = Request(
+        "",
+        order=_order(),
+        follow=_FOLLOW.value,
+        length=_LENGTH.value,
+        include=_INCLUDE.value,
+        exclude=_EXCLUDE.value,
+        protect=_PROTECT.value,
+        template=_TEMPLATE.value,
+        exemplar=_EXEMPLAR.value,
+        similarity=_SIMILARITY.value,
+    )
+    controls.read_controls(shared)  # A bad flag gets one message, not one for each input.
+    return shared
+
+
 def _results() -> Iterator[Result]:
-    order = _order()
+    shared, chosen, many = _shared_controls(), models.Models(), _INPUT.value is not None
     items: Iterator[Request | Result] = iter([Request(_TEXT.value or "", id=1)])
     if _INPUT.value is not None:
         items = request_files.read_requests(_INPUT.value, _INPUT_FORMAT.value)
-    paraphrase = None
     while chunk := list(itertools.islice(items, requests.CHUNK)):
-        paraphrase = paraphrase or models.paraphraser()
-        readable = [item for item in chunk if isinstance(item, Request)]
-        served = iter(paraphrase(readable, order=order, follow=_FOLLOW.value))
+        asked = [requests.with_shared(i, shared, many) for i in chunk if isinstance(i, Request)]
+        served = iter(chosen.paraphrase(asked))
         yield from (next(served) if isinstance(item, Request) else item for item in chunk)
 
 
 def main() -> None:
+    if _LIST.value:
+        for template, share in models.Models().templates().items():
+            print(f"{share:6.1%}  {template}")
+        return
     if (_TEXT.value is None) == (_INPUT.value is None):
         raise InputError("give either --text or --input")
     paths = (_INPUT.value or "", _OUTPUT.value or "")

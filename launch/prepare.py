@@ -16,6 +16,7 @@ _REVERSIBLE = flags.DEFINE_list(
     "reversible", [], "Corpora (file names less extensions) that people wrote both sides of."
 )
 _KEEP = flags.DEFINE_list("keep", [], "CORPUS=N,...: prepare only its N most instructive pairs.")
+_SEED = flags.DEFINE_integer("seed", 0, "Another seed makes --keep pick other pairs.")
 _MAX_TOKENS = flags.DEFINE_integer("max_tokens", 80, "Drop pairs with a longer side.")
 _DEV_SHARE = flags.DEFINE_float("dev_share", 0.01, "The share of groups held out.")
 _VOCAB_SIZE = flags.DEFINE_integer("vocab_size", 8000, "Pieces in the SentencePiece vocabulary.")
@@ -41,6 +42,7 @@ def main() -> None:
         _MAX_TOKENS.value,
         _DEV_SHARE.value,
         _VOCAB_SIZE.value,
+        _SEED.value,
     )
     inputs, parser = [Path(name) for name in _INPUT.value], load_parser(_PARSER.value)
     manifest = prepare.prepare(inputs, Path(_OUTPUT.value), settings, parser, WordEncoder())

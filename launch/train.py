@@ -14,6 +14,8 @@ _WORKDIR = flags.DEFINE_string("workdir", None, "The run's folder; by default ru
 
 # Imported only when chosen, since they bring TensorFlow with them.
 _TASKS = {
+    "cpgn": ("cpgn_jax.tasks", "CpgnTask"),
+    "cpgn_t5": ("cpgn_jax.tasks", "CpgnT5Task"),
     "parser": ("input_pipeline.parser_task", "ParserTask"),
     "reap": ("sowreap_jax.reap_task", "ReapTask"),
     "reap_t5": ("sowreap_jax.reap_task", "ReapT5Task"),

@@ -59,13 +59,16 @@ def as_json(result: Result) -> str:
 
 
 def as_text(result: Result, explain: bool) -> str:
-    """A paraphrase a line. With `explain`, each is followed by its order and rules, indented."""
+    """A paraphrase a line. With `explain`, its order, rules and controls follow, indented."""
     lines = []
     for paraphrase in result.paraphrases:
         lines.append(paraphrase.text)
         if explain:
-            lines.append(f"  order: {' '.join(map(str, paraphrase.order))}")
+            if paraphrase.order:
+                lines.append(f"  order: {' '.join(map(str, paraphrase.order))}")
             lines += [f"  rule: {rule}" for rule in paraphrase.rules]
+            verdicts = paraphrase.constraints.items()
+            lines += [f"  {name}: {'met' if met else 'not met'}" for name, met in verdicts]
     return "".join(line + "\n" for line in lines)
 
 

@@ -10,13 +10,27 @@ CHUNK = 64  # Requests that go through the pipeline together.
 MAX_NUM = 50
 MAX_CHARACTERS = 20_000
 
+Length = int | str | tuple[int, int]
+Texts = str | Sequence[str]
+
+# A request's own control from one of these groups overrides every shared control in it.
+_ALTERNATIVES = ({"order", "follow"}, {"template", "exemplar"})
+
 
 @dataclasses.dataclass(frozen=True)
 class Request:
-    """A text and its own controls.
+    """A text and its own controls. `length`, `include`, `exclude` and `protect` always hold.
 
-    `order` gives each token its rank in the output, from 1. `follow` is a sentence, or a rough
-    rearrangement, whose word order to take.
+    Attributes:
+        order: The rank of each token in the output, from 1.
+        follow: A sentence, or a rough rearrangement, whose word order to take.
+        length: The words in the output: `12`, `"8-12"` or `(8, 12)`.
+        include: Words, phrases or patterns, such as `"* violated * ceasefire $"`, to have.
+        exclude: The same, not to have.
+        protect: Spans of the text that must come back exactly.
+        template: A bracketed tree of any depth, such as `"(S(PP)(,)(NP)(VP)(.))"`.
+        exemplar: A sentence whose syntax to imitate.
+        similarity: The wanted BERTScore with the text.
     """
 
     text: str
@@ -24,28 +38,30 @@ class Request:
     id: Any = None
     order: Sequence[int] | None = None
     follow: str | None = None
+    length: Length | None = None
+    include: Texts | None = None
+    exclude: Texts | None = None
+    protect: Texts | None = None
+    template: str | None = None
+    exemplar: str | None = None
+    similarity: float | None = None
 
-    def check(self) -> None:
-        for name, text in (
-            ("text", self.text),
-            ("follow", "x" if self.follow is None else self.follow),
-        ):
-            if not isinstance(text, str):
-                raise InputError(f"{name} must be a string, not {text!r}")
-            if not text.strip():
-                raise InputError(f"{name} is empty")
-            if len(text) > MAX_CHARACTERS:
-                raise InputError(
-                    f"{name} has {len(text)} characters; the limit is {MAX_CHARACTERS}"
-                )
-            if any("\ud800" <= character <= "\udfff" for character in text):
-                raise InputError(f"{name} is not valid Unicode")
-        if self.order is not None and self.follow is not None:
-            raise InputError("give order or follow, not both")
-        if self.order is not None and not (
-            isinstance(self.order, list | tuple) and all(type(rank) is int for rank in self.order)
-        ):
-            raise InputError(f"order must be a list of whole numbers, not {self.order!r}")
+
+def controls_of(request: Request) -> dict[str, Any]:
+    """The controls that are set."""
+    given = {name: value for name, value in vars(request).items() if value is not None}
+    return {name: value for name, value in given.items() if name not in ("text", "id")}
+
+
+def check_text(name: str, text: Any) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{name} must be a string, not {text!r}")
+    if not text.strip():
+        raise InputError(f"{name} is empty")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{name} has {len(text)} characters; the limit is {MAX_CHARACTERS}")
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise InputError(f"{name} is not valid Unicode")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -53,9 +69,9 @@ class Paraphrase:
     text: str
     score: float  # The model's mean log-probability per piece.
     similarity: float  # BERTScore with the source.
-    order: list[int]  # The order that the model was asked to follow.
+    order: list[int]  # The order that REAP was asked to follow; empty from CPGN.
     rules: list[str]  # SOW's rules behind that order.
-    constraints: dict[str, bool] = dataclasses.field(default_factory=dict)
+    constraints: dict[str, bool] = dataclasses.field(default_factory=dict)  # What held.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -73,12 +89,30 @@ def failure(request: Request, error: InputError) -> Result:
     return Result(id=request.id, source=str(request.text), error=str(error))
 
 
-def as_requests(texts: str | Request | Iterable[str | Request], controls: Request) -> list[Request]:
-    """`controls` apply to each text that has none of its own. The default id counts from 1."""
+def listed(value: Any) -> list[Any]:
+    """A lone item counts as a list of one."""
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def with_shared(request: Request, shared: Request, one_of_many: bool) -> Request:
+    """Adds the `shared` controls that the request lacks.
+
+    Among many texts, a shared `protect` holds for those that have the span.
+    """
+    own, others = controls_of(request), controls_of(shared)
+    overridden = set(own).union(*(group for group in _ALTERNATIVES if group & own.keys()))
+    if one_of_many and "protect" in others:
+        spans = listed(shared.protect)
+        others["protect"] = [s for s in spans if not isinstance(s, str) or s in str(request.text)]
+    return dataclasses.replace(request, **{n: v for n, v in others.items() if n not in overridden})
+
+
+def as_requests(texts: str | Request | Iterable[str | Request], shared: Request) -> list[Request]:
+    """The default id counts from 1."""
+    items = [texts] if isinstance(texts, str | Request) else list(texts)
     requests = []
-    for number, item in enumerate([texts] if isinstance(texts, str | Request) else texts, 1):
+    for number, item in enumerate(items, 1):
         request = item if isinstance(item, Request) else Request(item)
-        if request.order is None and request.follow is None:
-            request = dataclasses.replace(controls, text=request.text, id=request.id)
+        request = with_shared(request, shared, one_of_many=len(items) > 1)
         requests.append(dataclasses.replace(request, id=number) if request.id is None else request)
     return requests

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -40,10 +40,9 @@ def _probes(side: Side, count: int, rng: np.random.Generator) -> list[tuple[Phra
 
 
 class SowTask(RecordTask):
-    widths: ClassVar = {f"probe_{name}": 1.6 for name in _INPUTS}
-
     def __init__(self, config: ConfigDict):
         super().__init__(config)
+        self.widths = {f"probe_{name}": 1.6 for name in _INPUTS}
         self.vocabulary = self.data.vocabulary
         self.spec = {"kind": "sow", "vocab_size": len(Vocabulary(self.vocabulary))}
         self.spec |= {"tags": sow.TAGS.split(), **config.model.to_dict()}

@@ -49,12 +49,26 @@ class Constraint:
     A constraint reads its request from the batch. Its state's arrays start with [B, K].
     """
 
+    spare = 0  # How many more of the model's likeliest pieces to try, since `grade` forbids some.
+
     def start(self, batch: Any, beams: int) -> Any:
         return ()
 
     def adjust(self, batch: Any, state: Any, log_probs: Array) -> Array:
         """The scores [B, K, V] that search goes by; minus infinity forbids a piece."""
         return log_probs
+
+    def propose(self, batch: Any, state: Any, scores: Array) -> Array | None:
+        """Pieces [B, K, P] to try however unlikely they are; -1 stands for none."""
+        return None
+
+    def grade(self, batch: Any, state: Any, pieces: Array, log_probs: Array) -> Array | None:
+        """A level of progress for each candidate [B, K, C]; a negative one forbids it.
+
+        The beam is shared out among the levels, so that likelier hypotheses cannot crowd out those
+        that have met more of the constraint.
+        """
+        return None
 
     def advance(self, batch: Any, state: Any, tokens: Array) -> Any:
         return state

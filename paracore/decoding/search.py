@@ -9,6 +9,9 @@ import jax.numpy as jnp
 from paracore.decoding.interfaces import Array, Constraint, StepModel
 
 _BLOCK = 64
+# In nats, for places in the beam only: what a level of progress is worth, and what a hypothesis
+# loses for each better one on its level.
+_PER_LEVEL, _CROWDING = 0.25, 6.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +54,31 @@ def _top_pieces(scores: Array, k: int) -> tuple[Array, Array]:
     return values, jnp.take_along_axis(best, places // _BLOCK, axis=2) * _BLOCK + places % _BLOCK
 
 
+def _candidates(
+    constraint: Constraint, search: Search, batch: Any, state: Any, log_probs: Array
+) -> tuple[Array, Array, Array | None]:
+    """The pieces [B, K, C] that each hypothesis may go on with, their scores and their levels."""
+    scores = constraint.adjust(batch, state, log_probs)
+    values, pieces = _top_pieces(scores, search.top_k or search.beams + 1 + constraint.spare)
+    if (proposed := constraint.propose(batch, state, scores)) is not None:
+        pieces = jnp.concatenate([pieces, proposed], -1)
+        unwanted = (pieces < 0) | jnp.tril(pieces[..., None] == pieces[..., None, :], -1).any(-1)
+        pieces = jnp.maximum(pieces, 0)
+        values = jnp.where(unwanted, -jnp.inf, jnp.take_along_axis(scores, pieces, -1))
+    levels = constraint.grade(batch, state, pieces, jnp.take_along_axis(log_probs, pieces, -1))
+    return pieces, values if levels is None else jnp.where(levels < 0, -jnp.inf, values), levels
+
+
+def _claims(ranks: Array, levels: Array | None) -> Array:
+    """How strongly each candidate claims a place in the beam: [B, K, C] to [B, K * C]."""
+    ranks = ranks.reshape(len(ranks), -1)
+    if levels is None:
+        return ranks
+    levels = levels.reshape(ranks.shape)
+    betters = (levels[:, None] == levels[..., None]) & (ranks[:, None] > ranks[..., None])
+    return ranks + _PER_LEVEL * levels - _CROWDING * betters.sum(-1)
+
+
 def run_search(
     model: StepModel, constraint: Constraint, search: Search, params: Any, batch: Any, length: int
 ) -> Found:
@@ -80,20 +108,20 @@ def run_search(
         last = jnp.where(position == 0, model.start_id, live.found.tokens[:, :, position - 1])
         logits, shared, own = model.step(params, shared, live.own, last, position)
         log_probs = jax.nn.log_softmax(logits)
-        adjusted = constraint.adjust(batch, live.constraint, log_probs)
-        values, pieces = _top_pieces(adjusted, search.top_k or beams + 1)
+        pieces, values, levels = _candidates(constraint, search, batch, live.constraint, log_probs)
         if search.top_k:
             values = draw(values, position)
         ranks = jnp.where(done[:, None, None], -jnp.inf, live.found.rank[..., None] + values)
         totals = live.found.log_prob[..., None] + jnp.take_along_axis(log_probs, pieces, axis=2)
-        ends = pieces == model.end_id
+        ends = (pieces == model.end_id) & (values > -jnp.inf)
         scale = (position + 1.0) ** search.length_penalty
 
         # A hypothesis may end only where ending is among the row's `beams` best moves.
-        cutoff = jax.lax.top_k(ranks.reshape(rows, -1), beams)[0][:, -1, None, None]
+        claims = _claims(ranks, levels)
+        among_best = (claims >= jax.lax.top_k(claims, beams)[0][:, -1:]).reshape(ranks.shape)
         ending = Found(
             live.found.tokens.at[:, :, position].set(model.end_id),
-            jnp.where(ends & (ranks >= cutoff), ranks, -jnp.inf).max(-1) / scale,
+            jnp.where(ends & among_best, ranks, -jnp.inf).max(-1) / scale,
             jnp.where(ends, totals, 0).sum(-1),
         )
         pool = jax.tree.map(lambda a, b: jnp.concatenate([a, b], axis=1), finished, ending)
@@ -103,7 +131,7 @@ def run_search(
         if search.top_k:
             places = every * ranks.shape[-1] + ranks.argmax(-1)
         else:
-            places = jax.lax.top_k(ranks.reshape(rows, -1), beams)[1]
+            places = jax.lax.top_k(_claims(ranks, levels), beams)[1]
         rank, total, token = _take([x.reshape(rows, -1) for x in (ranks, totals, pieces)], places)
         tokens, own, state = _take(
             (live.found.tokens, own, live.constraint), places // ranks.shape[-1]

@@ -9,15 +9,17 @@ import dataclasses
 import functools
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from paracore.decoding.wishes import Wishes
 from paracore.metrics import lexical, similarity
 from paracore.metrics.drift import Drift, drift
 from paracore.metrics.entailment import Entailment
 from paracore.nn.hub import MissingModelError
-from paracore.syntax.parser import MAX_TOKENS, Parser
+from paracore.syntax.parser import MAX_TOKENS, Parse, Parser
+from paracore.syntax.templates import Template
 from paracore.text.tokens import tokenize
 
 log = logging.getLogger("sowreap")
@@ -38,8 +40,10 @@ _PER_SLIP = Drift(
     reworded=-0.9,
 )
 _SURE = 0.005  # A smaller chance of non-entailment than this says nothing more.
-_FEW = 3  # Up to this many are wanted enough to accept a lower merit, or a near twin.
+FEW = 3  # Up to this many are wanted enough to accept a lower merit, or a near twin.
 _MIN_MERIT_OF_FEW, _MIN_MERIT = -1.8, 0.0
+_ALLOWANCE = 2.0  # Off both, where the controls force a change.
+_LOOSE_ALLOWANCE = 10.0  # And further, for the loosest similarity.
 _VARIETY, _FIRST_REORDERED = 9.0, 1.5  # In choosing the list.
 _NOVELTY = 3.0  # In sorting it.
 _MAX_LIKENESS = 0.7
@@ -56,6 +60,8 @@ class Candidate:
     merit: float = 0.0  # Set by `Selector.compare`; each later check can only lower it.
     similarity: float = 0.0
     entailed: bool = False
+    misfit: float = 0.0  # With the soft controls, in units of merit.
+    held: dict[str, bool] = dataclasses.field(default_factory=dict)  # Which of them it meets.
 
     @functools.cached_property
     def words(self) -> list[str]:
@@ -81,6 +87,19 @@ class Pool:
     waiting: list[Candidate] = dataclasses.field(default_factory=list)
     chosen: list[Candidate] = dataclasses.field(default_factory=list)
     rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    wishes: Wishes = dataclasses.field(default_factory=Wishes)
+    demanding: bool = False  # Whether the controls force a change.
+
+    @property
+    def min_entailment(self) -> float:
+        return _MIN_ENTAILMENT * (1 - self.wishes.looseness) ** 4
+
+    def take_all(self) -> list[Candidate]:
+        taken, self.chosen, self.waiting = self.chosen + self.waiting, [], []
+        return taken
+
+    def falls_short(self, count: int) -> bool:
+        return len(self.chosen) < min(count, FEW) or not all(self.chosen[0].held.values())
 
     def reject(self, candidate: Candidate, reason: str) -> None:
         self.waiting.remove(candidate)
@@ -88,15 +107,16 @@ class Pool:
 
     def prune(self) -> None:
         """Rejects the candidates that can no longer be chosen."""
-        ample = len(self.chosen) >= _FEW
+        ample = len(self.chosen) >= FEW
+        allowance = _ALLOWANCE * self.demanding + _LOOSE_ALLOWANCE * self.wishes.looseness
         for candidate in list(self.waiting):
-            if candidate.similarity < _MIN_SIMILARITY:
+            if candidate.similarity < min(_MIN_SIMILARITY, (self.wishes.similarity or 1) - 0.05):
                 self.reject(candidate, "strayed too far from the source")
             elif any(candidate.words == other.words for other in self.chosen):
                 self.reject(candidate, "duplicated another")
             elif ample and max(map(candidate.likeness, self.chosen)) > _MAX_LIKENESS:
                 self.reject(candidate, "were too like another")
-            elif candidate.merit < (_MIN_MERIT if ample else _MIN_MERIT_OF_FEW):
+            elif candidate.merit + allowance < (_MIN_MERIT if ample else _MIN_MERIT_OF_FEW):
                 self.reject(candidate, "seemed clumsy or inexact")
 
     def _is_reordered(self, candidate: Candidate) -> bool:
@@ -109,12 +129,13 @@ class Pool:
         def worth(candidate: Candidate) -> float:
             nearest = max(map(candidate.likeness, self.chosen or [self.source]))
             likeness = (candidate.likeness(self.source) + nearest) / 2
-            return candidate.merit - _VARIETY * likeness + bonus * self._is_reordered(candidate)
+            reordered = bonus and bonus * self._is_reordered(candidate)
+            return candidate.merit - candidate.misfit - _VARIETY * likeness + reordered
 
         return max(self.waiting, key=worth)
 
     def keep_best(self, count: int) -> None:
-        self.chosen.sort(key=lambda c: _NOVELTY * c.likeness(self.source) - c.merit)
+        self.chosen.sort(key=lambda c: _NOVELTY * c.likeness(self.source) - c.merit + c.misfit)
         del self.chosen[count:]
 
 
@@ -130,23 +151,44 @@ class Selector:
             log.warning("warning: going on without the entailment check: %s", error)
             return None
 
-    def compare(self, pools: Sequence[Pool]) -> None:
-        """Aligns each candidate with its source, for its similarity and its slips."""
+    def _analyse(self, pools: Sequence[Pool]) -> Iterator[tuple[Candidate, Parse, Drift]]:
+        """Sets each candidate's similarity and fit; yields it, its source's parse and its slips."""
         texts = [c.text for pool in pools for c in (pool.source, *pool.waiting)]
-        parses = self._parser.parse([tokenize(text)[:MAX_TOKENS] for text in texts])
+        parses = self._parser.parse([tokenize(text or "*")[:MAX_TOKENS] for text in texts])
         analysed = zip(parses, self._encoder.encode([p.words for p in parses]), strict=True)
         for pool in pools:
             source, source_vectors = next(analysed)
-            base = _BASE_MERIT + _PER_LOG_LENGTH * math.log(max(len(source.tokens), _SHORT))
             for candidate, (output, vectors) in zip(pool.waiting, analysed, strict=False):
-                slips = drift(source, output, similarity.word_similarity(source_vectors, vectors))
                 candidate.similarity = similarity.bertscore(source_vectors, vectors)
-                candidate.merit = base - float(np.dot(slips, _PER_SLIP))
+                facts = Template.of(output.tree), candidate.similarity
+                candidate.held, candidate.misfit = (
+                    pool.wishes.held(*facts),
+                    pool.wishes.cost(*facts),
+                )
+                matrix = similarity.word_similarity(source_vectors, vectors)
+                yield candidate, source, drift(source, output, matrix)
+
+    def compare(self, pools: Sequence[Pool]) -> None:
+        """Aligns each candidate with its source, for its similarity and its slips."""
+        for candidate, source, slips in self._analyse(pools):
+            base = _BASE_MERIT + _PER_LOG_LENGTH * math.log(max(len(source.tokens), _SHORT))
+            candidate.merit = base - float(np.dot(slips, _PER_SLIP))
+        for pool in pools:
             pool.prune()
+
+    def keep_all(self, pools: Sequence[Pool]) -> None:
+        """Measures the candidates and rejects none. Only a soft control needs them parsed."""
+        collections.deque(self._analyse([pool for pool in pools if pool.wishes]), maxlen=0)
+        pairs = [(pool.source, c) for pool in pools if not pool.wishes for c in pool.waiting]
+        scores = self._encoder.bertscores([(source.text, c.text) for source, c in pairs])
+        for (_, candidate), score in zip(pairs, scores, strict=True):
+            candidate.similarity = score
+        for pool in pools:
+            pool.chosen = pool.take_all()
 
     def fill(self, pools: Sequence[Pool], count: int) -> None:
         """Chooses up to `count` in each pool, best first."""
-        self._choose(pools, max(count, _FEW))
+        self._choose(pools, max(count, FEW))
         for pool in pools:
             pool.keep_best(count)
 
@@ -171,9 +213,9 @@ class Selector:
         pairs = [(pool.source.text, candidate.text) for pool, candidate in asked]
         chances = [1.0] * len(pairs)
         if self.entailment:
-            chances = self.entailment.both_ways(pairs, _MIN_ENTAILMENT)
+            chances = self.entailment.both_ways(pairs, [pool.min_entailment for pool, _ in asked])
         for (pool, candidate), chance in zip(asked, chances, strict=True):
-            candidate.entailed = chance > _MIN_ENTAILMENT
+            candidate.entailed = chance > pool.min_entailment
             candidate.merit -= _PER_DOUBT * math.log(max((1 - chance) / _SURE, 1))
             if not candidate.entailed:
                 pool.reject(candidate, "failed two-way entailment")

@@ -42,9 +42,9 @@ class Entailment:
         found = dict(zip(fitting, self._run(self._weights, examples), strict=True))
         return [float(found.get(index, 0.0)) for index in range(len(pairs))]
 
-    def both_ways(self, pairs: Sequence[tuple[str, str]], threshold: float) -> list[float]:
-        """The lower of the two probabilities; just the first, where that is under `threshold`."""
+    def both_ways(self, pairs: Sequence[tuple[str, str]], floors: Sequence[float]) -> list[float]:
+        """The lower of the two probabilities; just the first, where that is under its floor."""
         there = self.one_way(pairs)
-        passed = [index for index, p in enumerate(there) if p > threshold]
+        passed = [index for index, p in enumerate(there) if p > floors[index]]
         back = dict(zip(passed, self.one_way([pairs[i][::-1] for i in passed]), strict=True))
         return [min(p, back.get(index, p)) for index, p in enumerate(there)]

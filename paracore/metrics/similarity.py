@@ -30,7 +30,8 @@ class WordEncoder:
         self._network = bert.Bert(
             dataclasses.replace(whole.config, layers=min(_LAYER, whole.config.layers))
         )
-        self._pieces = WordPieces(bert.load_tokenizer(model))
+        self._tokenizer = bert.load_tokenizer(model)
+        self._pieces = WordPieces(self._tokenizer)
         self._weights = devices.replicate(params)
         self._run = batching.BatchedFunction(self._vectors)
         table = params["words"]["embedding"]
@@ -57,6 +58,10 @@ class WordEncoder:
             [words_of(tokenize(text)) or ["*"] for pair in pairs for text in pair]
         )
         return [bertscore(a, b) for a, b in zip(encoded[::2], encoded[1::2], strict=True)]
+
+    def knows(self, word: str) -> bool:
+        """Whether a word is common enough to be a single piece."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
     def static_vectors(self, words: Sequence[str]) -> np.ndarray:
         """Unit vectors from the input embeddings alone, standing in for GloVe."""

@@ -1,6 +1,7 @@
 """Layers shared by every transformer here."""
 
 import math
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -84,6 +85,20 @@ class Attention(nn.Module):
         weights = jax.nn.softmax(jnp.einsum("bhtd,bhsd->bhts", query, memory[0]) + bias)
         mixed = jnp.einsum("bhts,bhsd->bhtd", self.drop(weights, rows), memory[1])
         return self.out(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1)), weights
+
+
+class PieceBias(NamedTuple):
+    """What a model adds to the logits of a few pieces in each row."""
+
+    pieces: Array  # [B, N]
+    values: Array  # [B, T, N]
+
+    def of(self, pieces: Array) -> Array:
+        """The bias [B, T, S] of some pieces [B, S]."""
+        return self.values @ (self.pieces[..., None] == pieces[:, None])
+
+    def added_to(self, logits: Array) -> Array:
+        return jax.vmap(lambda row, ids, own: row.at[:, ids].add(own))(logits, *self)
 
 
 def padding_bias(mask: Array) -> Array:

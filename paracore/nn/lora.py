@@ -1,6 +1,7 @@
 """Low-rank adapters for the `Dense` layers of a frozen network.
 
-An adapter may also replace the last rows of an embedding table, to learn new symbols.
+An adapter may also replace the last rows of an embedding table, to learn new symbols, and
+bring modules that the network lacks.
 """
 
 from typing import Any
@@ -43,7 +44,7 @@ def attach(base: Params, adapter: Params) -> Params:
     if "up" in adapter:
         up = adapter["up"] * jax.lax.stop_gradient(adapter["gain"])
         return {**base, "down": adapter["down"], "up": up}
-    return {**base, **{name: attach(base[name], part) for name, part in adapter.items()}}
+    return base | {n: attach(base[n], part) if n in base else part for n, part in adapter.items()}
 
 
 def merge(base: Params, adapter: Params) -> Params:
@@ -54,4 +55,4 @@ def merge(base: Params, adapter: Params) -> Params:
     if "up" in adapter:
         change = adapter["down"] @ (adapter["up"] * adapter["gain"])
         return {**base, "kernel": base["kernel"] + change}
-    return {**base, **{name: merge(base[name], part) for name, part in adapter.items()}}
+    return base | {n: merge(base[n], part) if n in base else part for n, part in adapter.items()}

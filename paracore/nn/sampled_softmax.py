@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax
 import jax.numpy as jnp
 
-from paracore.nn.layers import MASKED, Array
+from paracore.nn.layers import MASKED, Array, PieceBias
 
 
 def sampled_cross_entropy(
@@ -16,19 +16,20 @@ def sampled_cross_entropy(
     by_frequency: Array,
     size: int,
     key: Array,
+    bias: PieceBias | None = None,
 ) -> Array:
     """The loss [B, T] of `targets`, with the normaliser summed over about `size` pieces.
 
-    Counted exactly are the commonest pieces, and each row's targets and `own` pieces [B, S].
-    Evenly spaced others, from a random offset, stand for the rest of `by_frequency`. No row
-    depends on another, so the loss is the same however a batch is split over devices.
+    Counted exactly are the commonest pieces, and each row's targets, `own` pieces [B, S] and
+    biased pieces. Evenly spaced others, from a random offset, stand for the rest of `by_frequency`.
+    No row depends on another, so the loss is the same however a batch is split over devices.
     """
     common = size * 5 // 8
     rare, drawn = len(by_frequency) - common, size - common
     stride = rare / drawn
     picks = common + ((jnp.arange(drawn) + jax.random.uniform(key)) * stride).astype(jnp.int32)
     shared = jnp.concatenate([by_frequency[:common], by_frequency[picks]])
-    own = jnp.concatenate([targets, own], axis=1)
+    own = jnp.concatenate([targets, own, *(bias or ())[:1]], axis=1)
 
     weight = jnp.where(jnp.arange(size) < common, 0.0, jnp.log(stride))
     weight = jnp.where((own[..., None] == shared).any(1), MASKED, weight)
@@ -36,6 +37,7 @@ def sampled_cross_entropy(
     flat = states.reshape(-1, states.shape[-1]) @ vectors_of(shared).T
     shared_logits = flat.reshape(*targets.shape, size) + weight[:, None]
     own_logits = jnp.einsum("btd,bsd->bts", states, vectors_of(own))
+    own_logits += bias.of(own) if bias else 0
     normaliser = jnp.logaddexp(
         jax.nn.logsumexp(shared_logits, axis=-1),
         jax.nn.logsumexp(jnp.where(repeated[:, None], MASKED, own_logits), axis=-1),

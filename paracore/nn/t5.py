@@ -11,9 +11,19 @@ from flax import linen as nn
 from paracore.errors import InputError
 from paracore.nn import cache as kv
 from paracore.nn import hub
-from paracore.nn.layers import Array, Attention, Dense, KeyValue, causal_bias, padding_bias
+from paracore.nn.layers import (
+    Array,
+    Attention,
+    Dense,
+    KeyValue,
+    PieceBias,
+    causal_bias,
+    padding_bias,
+)
 
 PAD, EOS = 0, 1  # The decoder starts from PAD.
+
+Added = Array | float  # What a subclass adds to the embeddings of the pieces.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,6 +41,11 @@ class T5Config:
     gated: bool
     tied: bool
     scale_output: bool
+
+
+def shifted(targets: Array) -> Array:
+    """What the decoder reads in order to predict `targets`."""
+    return jnp.pad(targets, ((0, 0), (1, 0)))[:, :-1]
 
 
 class _Table(nn.Module):
@@ -119,8 +134,8 @@ class T5(nn.Module):
         self.encoder_norm = nn.RMSNorm(c.epsilon)
         self.decoder_norm = nn.RMSNorm(c.epsilon)
 
-    def _encode(self, ids: Array) -> tuple[list[KeyValue], Array]:
-        x, padding = self.words(ids), padding_bias(ids != PAD)
+    def _encode(self, ids: Array, added: Added = 0.0) -> tuple[list[KeyValue], Array]:
+        x, padding = self.words(ids) + added, padding_bias(ids != PAD)
         bias = padding + self.encoder_distance(ids.shape[1])
         for layer in self.encoder:
             x, _ = layer(x, bias)
@@ -142,30 +157,40 @@ class T5(nn.Module):
         flat = states.reshape(-1, states.shape[-1]) @ self._output_table().embedding.T
         return flat.reshape(*states.shape[:-1], -1)
 
-    def __call__(self, ids: Array, targets: Array) -> Array:
+    def __call__(
+        self, ids: Array, targets: Array, added: tuple[Added, Added] = (0.0, 0.0)
+    ) -> Array:
         """The states [B, T, D] that predict `targets`."""
-        memories, memory_bias = self._encode(ids)
-        x = self.words(jnp.pad(targets, ((0, 0), (1, 0)))[:, :-1])
+        memories, memory_bias = self._encode(ids, added[0])
+        x = self.words(shifted(targets)) + added[1]
         bias = causal_bias(x.shape[1]) + self.decoder_distance(x.shape[1])
         for layer, memory in zip(self.decoder, memories, strict=True):
             x, _ = layer(x, bias, (memory, memory_bias))
         return self._finish(x)
 
-    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[kv.Cache, Array]:
+    def states(self, batch: dict[str, Array]) -> tuple[Array, PieceBias | None]:
+        """The states that predict a batch's targets, and any bias on their logits."""
+        return self(batch["ids"], batch["targets"]), None
+
+    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
         return kv.start(*self._encode(batch["ids"]), beams, length)
 
-    def step(
-        self, cache: kv.Cache, visible: Array, tokens: Array, position: Array
+    def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
+        states, shared, own = self._decode(shared, own, self.words(tokens), position)
+        return self.logits(states), shared, own
+
+    def _decode(
+        self, cache: kv.Cache, visible: Array, x: Array, position: Array
     ) -> tuple[Array, kv.Cache, Array]:
         _, beams, slots = visible.shape
         visible, bias = kv.claim(visible, position)
         distance = self.decoder_distance(slots // beams)[:, position]
         bias += jnp.repeat(distance, beams, axis=1)[:, None]
-        x, written = self.words(tokens), []
+        written = []
         for layer, memory, past in zip(self.decoder, cache.memories, cache.written, strict=True):
             x, own = layer(x, bias, (memory, cache.memory_bias), (past, position))
             written.append(own)
-        return self.logits(self._finish(x)), cache._replace(written=written), visible
+        return self._finish(x), cache._replace(written=written), visible
 
 
 def _read_layer(tensors: dict[str, np.ndarray], at: str, gated: bool) -> dict[str, Any]:

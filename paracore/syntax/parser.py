@@ -1,6 +1,7 @@
 """The one interface to parsers."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -20,11 +21,11 @@ class Parse:
     tree: Tree
     heads: tuple[int, ...]
 
-    @property
+    @functools.cached_property
     def words(self) -> list[str]:
         return words_of(self.tokens)
 
-    @property
+    @functools.cached_property
     def tags(self) -> list[str]:
         return self.tree.tags()
 

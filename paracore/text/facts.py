@@ -43,11 +43,13 @@ def _numbers(lowered: str) -> collections.Counter[str]:
     return collections.Counter([number for number in spelt if number != "1"] + digits)
 
 
-def changed_fact(source: str, output: str, names: Iterable[str] = ()) -> str | None:
+def changed_fact(
+    source: str, output: str, names: Iterable[str] = (), free: Iterable[str] = ()
+) -> str | None:
     """What differs, if anything: `numbers`, `names` or `negation`.
 
     Names are capitalised words inside a sentence. Pass a tagger's proper nouns as `names` to
-    cover a source's first word and lower-cased text.
+    cover a source's first word and lower-cased text. The `free` words may come and go as names.
     """
     a, b = (text.lower().translate(STRAIGHT_QUOTES) for text in (source, output))
     words_a, words_b = set(_WORD.findall(a)), set(_WORD.findall(b))
@@ -57,7 +59,9 @@ def changed_fact(source: str, output: str, names: Iterable[str] = ()) -> str | N
     if {*(before - after), *(after - before)} - spare:
         return "numbers"
     named = [*names, *_INNER_CAPITAL.findall(source), *_INNER_CAPITAL.findall(output)]
-    if not set(_WORD.findall(" ".join(named).lower())) <= words_a & words_b:
+    if not set(_WORD.findall(" ".join(named).lower())) <= (words_a & words_b).union(
+        *map(_WORD.findall, free)
+    ):
         return "names"
     if len(_NEGATION.findall(a)) != len(_NEGATION.findall(b)):
         return "negation"

@@ -17,7 +17,7 @@ class T5Pieces:
     def __init__(self, model: str):
         path = str(hub.model_file(model, "spiece.model"))
         self._processor = sentencepiece.SentencePieceProcessor(model_file=path)
-        size = hub.read_config(model)["vocab_size"]
+        self.size = size = hub.read_config(model)["vocab_size"]
         self._first_mark, self._first_tag = size - NEW_ROWS, size - TAGS
         if self._first_mark < self._processor.vocab_size():
             raise InputError(f"{model} has fewer than {NEW_ROWS} spare rows in its embedding")
@@ -49,11 +49,10 @@ class T5Pieces:
             previous = part
         return ids
 
+    def spelling(self, piece: int) -> str:
+        if piece >= self._first_mark:
+            return f" {placeholders.ALL[piece - self._first_mark]}"
+        return self._processor.id_to_piece(piece).replace("▁", " ")
+
     def decode(self, ids: Sequence[int]) -> str:
-        parts = [
-            f" {placeholders.ALL[piece - self._first_mark]}"
-            if piece >= self._first_mark
-            else self._processor.id_to_piece(piece).replace("▁", " ")
-            for piece in ids
-        ]
-        return " ".join("".join(parts).split())
+        return " ".join("".join(map(self.spelling, ids)).split())

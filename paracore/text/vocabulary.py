@@ -49,6 +49,12 @@ class Vocabulary:
     def _pieces(self, word: str) -> list[int]:
         return self._processor.encode(plain_form(word).lower()) or [UNKNOWN]
 
+    def spelling(self, piece: int) -> bytes:
+        name = self._processor.id_to_piece(piece)
+        if self._processor.is_byte(piece):
+            return bytes.fromhex(name[3:-1])
+        return b"" if piece <= Y else name.replace("▁", " ").encode()
+
     def words(self, ids: Sequence[int]) -> list[str | int]:
         """Joins pieces into words. The placeholders X and Y stay as their ids."""
         words: list[str | int] = []

@@ -126,19 +126,32 @@ def export_model(folder: Path, model: StoredModel, training: dict[str, Any]) -> 
     write_json(folder / "model.json", meta)
 
 
-def load_model(folder: Path, kinds: Sequence[str]) -> StoredModel:
-    """Loads an export, or a run's best checkpoint (its latest, before the first evaluation)."""
+def _find(folder: Path, kinds: Sequence[str]) -> tuple[dict[str, Any], Checkpoints | None]:
+    """The model's spec, and its checkpoint unless it is an export."""
     saved = [c for c in (Checkpoints(folder, n) for n in ("best", "latest")) if c.step()]
     if (folder / "model.json").is_file():
-        meta = read_json(folder / "model.json")
+        meta, checkpoint = read_json(folder / "model.json"), None
         check_version(meta, EXPORT_VERSION, folder)
-        flat = hub.read_safetensors(folder / "model.safetensors")
-        params = traverse_util.unflatten_dict(flat, sep="/")
     elif saved:
-        meta, params = saved[0].meta(), saved[0].restore("params")
+        meta, checkpoint = saved[0].meta(), saved[0]
     else:
         raise InputError(f"{folder} is neither an exported model nor a run with a checkpoint")
     if meta["spec"]["kind"] not in kinds:
         wanted = " or ".join(kinds)
         raise InputError(f"{folder} holds a {meta['spec']['kind']} model, but {wanted} is needed")
-    return StoredModel(meta["spec"], params, read_vocabulary(folder))
+    return meta["spec"], checkpoint
+
+
+def read_spec(folder: Path, kinds: Sequence[str]) -> dict[str, Any]:
+    return _find(folder, kinds)[0]
+
+
+def load_model(folder: Path, kinds: Sequence[str]) -> StoredModel:
+    """Loads an export, or a run's best checkpoint (its latest, before the first evaluation)."""
+    spec, checkpoint = _find(folder, kinds)
+    if checkpoint:
+        params = checkpoint.restore("params")
+    else:
+        flat = hub.read_safetensors(folder / "model.safetensors")
+        params = traverse_util.unflatten_dict(flat, sep="/")
+    return StoredModel(spec, params, read_vocabulary(folder))

@@ -38,6 +38,7 @@ class Task(abc.ABC):
     spec: dict[str, Any]  # JSON from which the model can be rebuilt.
     data_fingerprint: str
     vocabulary: bytes | None = None
+    relatives: tuple[str, ...] = ()  # Other kinds of model whose weights are a part of ours.
     frozen: Any = None  # Arrays that the loss reads but training leaves alone.
 
     @abc.abstractmethod

@@ -88,11 +88,13 @@ class _Run:
             )
 
     def _borrowed_params(self, like: Params) -> Params:
-        stored = storage.load_model(Path(self.config.init_from), kinds=(self.task.spec["kind"],))
-        same_shapes = jax.tree.map(np.shape, stored.params) == jax.tree.map(np.shape, like)
+        kinds = (self.task.spec["kind"], *self.task.relatives)
+        stored = storage.load_model(Path(self.config.init_from), kinds)
+        params = like | stored.params
+        same_shapes = jax.tree.map(np.shape, params) == jax.tree.map(np.shape, like)
         if not same_shapes or stored.vocabulary != self.task.vocabulary:
             raise InputError(f"{self.config.init_from} has another shape or vocabulary")
-        return stored.params
+        return params
 
     def _done(self) -> bool:
         stalled = 0 < self.config.patience <= self.progress.stale_evaluations

@@ -13,18 +13,22 @@ TEXT = "She missed the train because her alarm was broken."
 
 def test_json_lines_give_one_record_for_each_input(launch, tmp_path):
     lines = [{"id": "a", "text": TEXT}, {"txt": TEXT}, {"text": TEXT, "order": [1]}]
+    lines.append({"text": TEXT, "include": ["since"], "length": "8-10"})
     source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     source.write_text("".join(json.dumps(line) + "\n" for line in lines) + "{oops\n")
     done = launch("paraphrase", f"--input={source}", f"--output={output}", "--format=jsonl")
     assert (done.returncode, done.stdout) == (0, "")
-    assert done.stderr.splitlines()[-1] == "3 of 4 inputs could not be served"
+    assert done.stderr.splitlines()[-1] == "3 of 5 inputs could not be served"
     good, *bad = map(json.loads, output.read_text().splitlines())
+    [controlled, *_] = bad.pop(2)["paraphrases"]  # From CPGN, which follows no order.
+    assert controlled["constraints"] == {"length": True, "include": True}
+    assert not controlled["order"]
     assert list(good) == ["id", "source", "paraphrases", "notes", "error"]
     assert (good["id"], good["source"], good["error"]) == ("a", TEXT, None)
     keys = ["text", "score", "similarity", "order", "rules", "constraints"]
     assert list(good["paraphrases"][0]) == keys
     assert [(record["id"], bool(record["error"])) for record in bad] == [
-        (n, True) for n in (2, 3, 4)
+        (n, True) for n in (2, 3, 5)
     ]
 
 
@@ -43,6 +47,8 @@ def test_explain_shows_rules_and_no_heavy_library_is_imported():
         ("paraphrase", [], "either --text or --input"),
         ("paraphrase", ["--input=absent.txt"], "absent.txt"),
         ("paraphrase", ["--text=Hello.", "--model=absent"], "absent is neither"),
+        ("paraphrase", ["--input=-", "--template=(S(NP)"], "never closed"),
+        ("paraphrase", ["--text=Hi there.", "--include=hi", "--exclude=Hi"], "both banned"),
         ("prepare", ["--input=a.tsv"], "--output"),
         ("train", [], "name a config"),
         ("train", [f"--config={SAMPLE.parents[1]}/configs/sow.py", "--config.stepz=1"], "stepz"),
@@ -53,6 +59,11 @@ def test_bad_usage_gets_one_line(launch, verb, flags, message):
     assert done.returncode == 1 and done.stdout == ""
     [line] = done.stderr.splitlines()
     assert message in line
+
+
+def test_templates_are_listed(launch):
+    lines = launch("paraphrase", "--list_templates").stdout.splitlines()
+    assert len(lines) > 10 and lines[0].endswith("%  (ROOT(S(NP)(VP)(.)))")
 
 
 def test_parse_keeps_lines_aligned(launch):

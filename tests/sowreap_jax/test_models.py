@@ -61,7 +61,7 @@ def test_reap_learns_to_follow_an_order(prepared, tmp_path, kind):
     np.random.default_rng(0).shuffle(jobs)
     wanted = [sentence(orders.rearranged(job.sentence.words, job.order)) for job in jobs]
     examples = [
-        {**task.reap.inputs(job), "targets": task.reap.targets(target)}
+        {**task.writer.inputs(job), "targets": task.writer.codec.encode(target)}
         for job, target in zip(jobs[40:], wanted[40:], strict=True)
     ]
     written = load_reap(train_on(task, examples, tmp_path)).write(jobs[:40], Search(beams=2))
@@ -96,17 +96,17 @@ def paper(prepared):
 
 def test_ranks_reach_the_model_unshifted_and_alike_in_training_and_decoding(paper):
     job = Job(sentence(["the", "Žq", "of"]), (3, 1, 2))
-    pieces = len(paper.reap.vocabulary.pieces("Žq"))
+    pieces = len(paper.writer.codec.pieces_of("Žq"))
     assert pieces > 1
-    assert paper.reap.example(job)["order"] == [0, 3, *[1] * pieces, 2, 4]
+    assert paper.writer.example(job)["order"] == [0, 3, *[1] * pieces, 2, 4]
     record = next(paper.data.read("train"))
     [trained] = paper.examples(record, False, np.random.default_rng(0))
-    decoded = paper.reap.example(Job(record.source.sentence.lower(), tuple(record.source.order)))
+    decoded = paper.writer.example(Job(record.source.sentence.lower(), tuple(record.source.order)))
     assert (trained["ids"], trained["order"]) == (decoded["ids"], decoded["order"])
 
 
 def test_the_longest_sentence_fits_the_order_table_and_the_output_limit(paper):
-    example = paper.reap.example(Job(sentence(["the"] * MAX_TOKENS), orders.identity(MAX_TOKENS)))
+    example = paper.writer.example(Job(sentence(["the"] * MAX_TOKENS), orders.identity(MAX_TOKENS)))
     assert max(example["order"]) < ORDER_ROWS and example["limit"] > MAX_TOKENS
 
 
@@ -150,13 +150,13 @@ def test_sow_batches_mix_flips_and_monotones_and_take_unseen_tags(prepared):
     ("first", "is_name", "moved"), [("Ann", True, "Ann"), ("I", False, "I"), ("We", False, "we")]
 )
 def test_case_comes_back_from_the_source(paper, first, is_name, moved):
-    job = Job(Sentence.of(f"{first} left Oslo"), None, opens_with_name=is_name)
-    ids = paper.reap.targets(Sentence.of(f"from oslo {first} left".lower()))[:-1]
-    assert paper.reap._text(ids, job) == f"from Oslo {moved} left"
+    source = Sentence.of(f"{first} left Oslo")
+    ids = paper.writer.codec.encode(Sentence.of(f"from oslo {first} left".lower()))[:-1]
+    assert paper.writer.codec.decode(ids, source, is_name) == f"from Oslo {moved} left"
 
 
 def test_a_push_leaves_alone_a_piece_that_other_words_need(paper):
     job = Job(sentence(["the", "of", "the"]), None, pushes={"the": -3, "of": -2, "in": 1})
-    example = paper.reap.example(job)
+    example = paper.writer.example(job)
     pushed = dict(zip(example["penalised"], example["penalties"], strict=True))
-    assert pushed == {paper.reap.vocabulary.pieces(w)[0]: p for w, p in (("of", 2), ("in", -1))}
+    assert pushed == {paper.writer.codec.pieces_of(w)[0]: p for w, p in (("of", 2), ("in", -1))}

@@ -49,6 +49,13 @@ def test_order_and_follow_set_the_order_and_follow_lends_no_words(model):
         )
 
 
+def test_an_order_combines_with_hard_controls(model):
+    guide = "because her alarm was broken she missed the train"
+    [result] = model.paraphrase(CLAUSES, follow=guide, include="since", exclude="because", num=2)
+    assert texts(result)[0].startswith("Since") and "because" not in str(texts(result)).lower()
+    assert "cannot serve template" in model.paraphrase(CLAUSES, template="(S)")[0].error
+
+
 def test_outputs_are_written_as_the_input_was(model):
     [result] = model.paraphrase("she did n't catch the train , because she slept late .")
     assert texts(result)

@@ -1,0 +1,7 @@
+"""CPGN. These names are the public Python API; every other module is internal."""
+
+from cpgn_jax.paraphraser import Cpgn
+from paracore.errors import InputError
+from paracore.requests import Paraphrase, Request, Result
+
+__all__ = ["Cpgn", "InputError", "Paraphrase", "Request", "Result"]

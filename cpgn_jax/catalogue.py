@@ -1,0 +1,56 @@
+"""Which top-2 templates the training data has, and which of them suit a sentence."""
+
+import collections
+from collections.abc import Iterable
+from typing import Any
+
+from paracore.syntax.templates import MARKS, Template, read_template
+
+_COMMONEST, _SOURCES, _MOVES = 100, 60, 8
+
+
+def count_templates(pairs: Iterable[tuple[Template, Template]]) -> dict[str, Any]:
+    """As JSON: the targets' commonest templates, and what the commonest sources' become."""
+    targets: collections.Counter[str] = collections.Counter()
+    moves: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    for source, target in pairs:
+        targets[str(target.top(2))] += 1
+        moves[str(source.top(2))][str(target.top(2))] += 1
+    sources = sorted(moves, key=lambda source: -moves[source].total())[:_SOURCES]
+    return {
+        "shares": {t: round(n / targets.total(), 5) for t, n in targets.most_common(_COMMONEST)},
+        "moves": {s: " ".join(t for t, _ in moves[s].most_common(_MOVES)) for s in sources},
+    }
+
+
+def _parts(template: Template) -> collections.Counter[str]:
+    return collections.Counter(label for label in template.leaves() if label not in MARKS)
+
+
+def _is_question(template: Template) -> bool:
+    return template.children[0].label in ("SQ", "SBARQ")
+
+
+def suited_templates(catalogue: dict[str, Any], source: Template) -> list[Template]:
+    """Other templates for a sentence with the whole tree `source`, likeliest first.
+
+    Each is one that such sentences often become, or a common one with the same parts. A part that
+    it adds must be a phrase that the sentence has, outside any noun phrase.
+    """
+    own = source.top(2)
+    movable, waiting = collections.Counter[str](), list(source.children[0].children)
+    while waiting:
+        node = waiting.pop()
+        movable[node.label] += 1
+        waiting += node.children if node.label == "VP" else ()
+    moves = map(read_template, catalogue["moves"].get(str(own), "").split())
+    alike = (t for t in map(read_template, catalogue["shares"]) if _parts(t) == _parts(own))
+    return [
+        template
+        for template in dict.fromkeys([*moves, *alike])
+        if template.children[0].children
+        and _parts(template) <= movable
+        and _is_question(template) == _is_question(own)
+        and list(_parts(template)) != list(_parts(own))
+        and {"``", "''"} & set(template.leaves()) <= set(source.leaves())
+    ]

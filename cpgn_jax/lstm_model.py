@@ -1,0 +1,36 @@
+"""The paper's CPGN as a writer: a sequence of ids for the source and for each constraint."""
+
+import dataclasses
+from typing import Any
+
+from cpgn_jax.constraints import Kind, kinds_named
+from cpgn_jax.job import Job
+from cpgn_jax.lstm_network import Channel, CopyLstm, LstmConfig
+from paracore.decoding.writer import Writer
+from paracore.text.codecs import TokenCodec
+from paracore.text.style import Sentence
+from paracore.text.vocabulary import PAD
+
+
+class LstmCpgn(Writer[Job]):
+    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes):
+        self.spec, self.kinds = spec, kinds_named(spec["constraints"])
+        channels = tuple(Channel(k.name, k.symbols, k.is_scalar, k.has_words) for k in self.kinds)
+        sizes = {f.name: spec[f.name] for f in dataclasses.fields(LstmConfig) if f.name in spec}
+        self.network = CopyLstm(LstmConfig(**sizes, channels=channels))
+        super().__init__(TokenCodec(vocabulary_model), self.network)
+
+    def _ids(self, kind: Kind[Any], value: Any) -> list[int]:
+        ids = []
+        for member in (member for group in kind.encode(value) for member in group):
+            if isinstance(member, int):
+                ids.append(1 + member)
+            else:
+                ids += [1 + kind.symbols + p for p in self.codec.encode(Sentence.of(member))[:-1]]
+        return ids
+
+    def inputs(self, job: Job) -> dict[str, list[int]]:
+        return {"ids": self.codec.encode(job.sentence)} | {
+            kind.name: self._ids(kind, job.values[kind.name]) if kind.name in job.values else [PAD]
+            for kind in self.kinds
+        }

@@ -1,0 +1,210 @@
+"""The paper's CPGN: a BiLSTM encoder, an encoder for each constraint, and a decoder that copies.
+
+In shapes, Q is the number of decoder states in a row: beams in search, and time in training.
+"""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from flax import linen as nn
+
+from paracore.nn.layers import MASKED, Array, Dense, Dropout, PieceBias, cross_entropy
+from paracore.text.vocabulary import BOS, PAD
+
+Carry = tuple[Array, Array]  # An LSTM's cell and output.
+_TINY = 1e-20
+
+
+@dataclasses.dataclass(frozen=True)
+class Channel:
+    """One constraint's input. Ids count from 1, and words follow its own `symbols`."""
+
+    name: str
+    symbols: int
+    is_scalar: bool
+    has_words: bool
+
+
+@dataclasses.dataclass(frozen=True)
+class LstmConfig:
+    vocab_size: int
+    word_width: int
+    width: int
+    symbol_width: int
+    constraint_width: int
+    dropout: float
+    channels: tuple[Channel, ...]
+
+
+class _Memory(NamedTuple):
+    states: Array  # [B, S, D]
+    keys: Array
+    bias: Array  # [B, 1, S]
+
+
+class _Encoded(NamedTuple):
+    ids: Array
+    memories: list[_Memory]  # The source's comes first.
+    scalars: Array  # [B, 1, D]
+
+
+def _gated(gates: Array, cell: Array) -> Carry:
+    enter, forget, new, leave = jnp.split(gates, 4, -1)
+    cell = nn.sigmoid(forget + 1) * cell + nn.sigmoid(enter) * jnp.tanh(new)
+    return cell, nn.sigmoid(leave) * jnp.tanh(cell)
+
+
+class _Lstm(nn.Module):
+    """Projects all inputs in one product before the loop. Padding leaves the state as it is."""
+
+    width: int
+    reverse: bool = False
+
+    @nn.compact
+    def __call__(self, x: Array, real: Array) -> tuple[Array, Array]:
+        """Every position's output, and the last."""
+        kernel = self.param(
+            "kernel", nn.initializers.xavier_uniform(), (self.width, 4 * self.width)
+        )
+
+        def step(carry: Carry, given: tuple[Array, Array]) -> tuple[Carry, Array]:
+            moved = _gated(given[0] + carry[1] @ kernel, carry[0])
+            carry = jax.tree.map(lambda a, b: jnp.where(given[1][:, None], a, b), moved, carry)
+            return carry, carry[1]
+
+        given = Dense(4 * self.width, name="input")(x).swapaxes(0, 1), real.T
+        zeros = jnp.zeros_like(given[0][0, :, : self.width])
+        (_, last), outputs = jax.lax.scan(step, (zeros, zeros), given, reverse=self.reverse)
+        return outputs.swapaxes(0, 1), last
+
+
+class _Attention(nn.Module):
+    """Additive attention."""
+
+    width: int
+
+    def setup(self) -> None:
+        self.key, self.query = Dense(self.width), Dense(self.width, use_bias=False)
+        self.score = self.param("score", nn.initializers.normal(self.width**-0.5), (self.width,))
+
+    def remember(self, states: Array, real: Array) -> _Memory:
+        return _Memory(states, self.key(states), jnp.where(real, 0.0, MASKED)[:, None])
+
+    def __call__(self, state: Array, memory: _Memory) -> tuple[Array, Array]:
+        """The contexts [B, Q, D] and the weights [B, Q, S]."""
+        mixed = jnp.tanh(self.query(state)[:, :, None] + memory.keys[:, None])
+        weights = jax.nn.softmax((mixed * self.score).sum(-1) + memory.bias)
+        return weights @ memory.states, weights
+
+
+class _ConstraintEncoder(nn.Module):
+    config: LstmConfig
+    channel: Channel
+
+    @nn.compact
+    def __call__(self, ids: Array, words: nn.Embed) -> Array:
+        c, own = self.config, self.channel.symbols + 1
+        width = c.word_width if self.channel.has_words else c.symbol_width
+        x = nn.Embed(own, width, embedding_init=words.embedding_init, name="symbols")(ids % own)
+        if self.channel.is_scalar:
+            return x[:, :1]
+        if self.channel.has_words:
+            x = jnp.where(ids[..., None] < own, x, words(jnp.maximum(ids - own, 0)))
+        return _Lstm(c.constraint_width, name="lstm")(x, ids != PAD)[0]
+
+
+class CopyLstm(nn.Module):
+    config: LstmConfig
+
+    def setup(self) -> None:
+        c = self.config
+        self.words = nn.Embed(
+            c.vocab_size, c.word_width, embedding_init=nn.initializers.normal(0.5)
+        )
+        self.forwards, self.backwards = _Lstm(c.width), _Lstm(c.width, reverse=True)
+        self.join, self.first_state = Dense(c.width), Dense(c.width)
+        self.encoders = [_ConstraintEncoder(c, channel) for channel in c.channels]
+        sequences = sum(not channel.is_scalar for channel in c.channels)
+        self.attentions = [_Attention(c.constraint_width) for _ in range(1 + sequences)]
+        self.word_gates, self.state_gates = Dense(4 * c.width), Dense(4 * c.width, use_bias=False)
+        self.project, self.output, self.gate = Dense(c.width), Dense(c.vocab_size), Dense(1)
+        self.drop = Dropout(c.dropout)
+
+    def _encode(self, batch: Any, rows: Array | None) -> tuple[_Encoded, Carry]:
+        real, x = batch["ids"] != PAD, self.drop(self.words(batch["ids"]), rows)
+        states, last = (
+            jnp.concatenate(both, -1)
+            for both in zip(self.forwards(x, real), self.backwards(x, real), strict=True)
+        )
+        sequences, scalars = [(self.join(states), real)], [x[:, :1, :0]]
+        for channel, encoder in zip(self.config.channels, self.encoders, strict=True):
+            encoded = encoder(batch[channel.name], self.words)
+            if channel.is_scalar:
+                scalars.append(encoded)
+            else:  # An absent constraint is one padding symbol, whose encoding is zeros.
+                sequences.append((encoded, batch[channel.name] != PAD))
+        memories = [a.remember(*s) for a, s in zip(self.attentions, sequences, strict=True)]
+        first = jnp.tanh(self.first_state(last))[:, None]
+        whole = _Encoded(batch["ids"], memories, jnp.concatenate(scalars, -1))
+        return whole, (jnp.zeros_like(first), first)
+
+    def _read(self, encoded: _Encoded, tokens: Array, rows: Array | None) -> tuple[Array, Array]:
+        """The part of the decoder's input that does not depend on its state, and its gates."""
+        scalars = jnp.repeat(encoded.scalars, tokens.shape[1], axis=1)
+        x = jnp.concatenate([self.drop(self.words(tokens), rows), scalars], -1)
+        return x, self.word_gates(x)
+
+    def _advance(
+        self, encoded: _Encoded, carry: Carry, gates: Array
+    ) -> tuple[Carry, tuple[Array, Array]]:
+        """Returns the new state joined with every context, and the attention on the source."""
+        contexts, weights = zip(
+            *(a(carry[1], m) for a, m in zip(self.attentions, encoded.memories, strict=True)),
+            strict=True,
+        )
+        carry = _gated(
+            gates + self.state_gates(jnp.concatenate([carry[1], *contexts], -1)), carry[0]
+        )
+        return carry, (jnp.concatenate([carry[1], *contexts], -1), weights[0])
+
+    def _emit(self, x: Array, joined: Array, rows: Array | None) -> tuple[Array, Array]:
+        """The vocabulary's logits, and the logit of copying."""
+        hidden = jnp.tanh(self.project(joined[..., : 2 * self.config.width]))
+        return self.output(self.drop(hidden, rows)), self.gate(jnp.concatenate([joined, x], -1))
+
+    def __call__(self, batch: Any, rows: Array | None = None) -> Array:
+        """The log-probability [B, T] of each target piece."""
+        encoded, carry = self._encode(batch, rows)
+        targets = batch["targets"]
+        x, gates = self._read(encoded, jnp.roll(targets, 1, 1).at[:, 0].set(BOS), rows)
+        _, (joined, weights) = nn.scan(
+            lambda module, carry, own: module._advance(encoded, carry, own),
+            variable_broadcast="params",
+            split_rngs={"params": False},
+            in_axes=1,
+            out_axes=1,
+        )(self, carry, gates[:, :, None])
+        logits, gate = self._emit(x, joined[:, :, 0], rows)
+        copied = (weights[:, :, 0] * (batch["ids"][:, None] == targets[..., None])).sum(-1)
+        return _mixed(gate[..., 0], copied, -cross_entropy(logits, targets))
+
+    def start(self, batch: Any, beams: int, length: int) -> tuple[_Encoded, Carry]:
+        encoded, carry = self._encode(batch, None)
+        return encoded, jax.tree.map(lambda x: jnp.repeat(x, beams, axis=1), carry)
+
+    def step(
+        self, encoded: _Encoded, carry: Carry, tokens: Array, position: Array
+    ) -> tuple[Array, _Encoded, Carry]:
+        x, gates = self._read(encoded, tokens, None)
+        carry, (joined, weights) = self._advance(encoded, carry, gates)
+        logits, gate = self._emit(x, joined, None)
+        copied = PieceBias(encoded.ids, weights).added_to(jnp.zeros_like(logits))
+        return _mixed(gate, copied, jax.nn.log_softmax(logits)), encoded, carry
+
+
+def _mixed(gate: Array, copied: Array, generated: Array) -> Array:
+    """Mixes probabilities, not their logarithms, so that the result sums to one."""
+    by_copy = nn.log_sigmoid(gate) + jnp.log(copied + _TINY)
+    return jnp.logaddexp(by_copy, nn.log_sigmoid(-gate) + generated)

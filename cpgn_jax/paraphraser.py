@@ -1,0 +1,85 @@
+"""CPGN from raw text to paraphrases."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from cpgn_jax import catalogue, planning
+from cpgn_jax.constraints import Top2, Tree
+from cpgn_jax.lstm_model import LstmCpgn
+from cpgn_jax.t5_model import T5Cpgn
+from paracore.metrics import entailment
+from paracore.nn import bert
+from paracore.pipeline import Folder, Paraphraser, Rounds, Tools
+from paracore.syntax.templates import Template
+from paracore.training import storage
+from paracore.work import Work
+
+log = logging.getLogger("sowreap")
+
+WEIGHTS = Path(__file__).parent / "weights" / "cpgn_t5"
+KINDS = ("cpgn", "cpgn_t5")
+
+
+def load_writer(folder: Path | None = None) -> LstmCpgn | T5Cpgn:
+    stored = storage.load_model(folder or WEIGHTS, KINDS)
+    if stored.spec["kind"] == "cpgn_t5":
+        writer: LstmCpgn | T5Cpgn = T5Cpgn(stored.spec)
+    else:
+        writer = LstmCpgn(stored.spec, stored.required_vocabulary())
+    writer.use(stored.params)
+    return writer
+
+
+class Cpgn(Paraphraser):
+    """Paraphrases English text under constraints. Make one with `Cpgn.load()`."""
+
+    _refusals: ClassVar = dict.fromkeys(("order", "follow"), "SOW-REAP can")
+
+    def __init__(self, model: Folder | None, tools: Tools):
+        writer = load_writer(None if model is None else Path(model))
+        super().__init__(writer, tools)
+        self._catalogue = writer.spec["templates"]
+        self._learnt = set(writer.spec["constraints"])
+        self._warned: set[str] = set()
+
+    @classmethod
+    def load(
+        cls,
+        model: Folder | None = None,
+        *,
+        parser: Folder = "builtin",
+        encoder: Folder = bert.MINILM,
+        entailment: Folder = entailment.DEFAULT_MODEL,
+    ) -> "Cpgn":
+        """Loads the shipped model, or another.
+
+        Args:
+            model: A CPGN training run or export.
+            parser: `builtin`, `stanza`, or a trained parser's folder.
+            encoder: The name or folder of the encoder for alignment and BERTScore.
+            entailment: The name or folder of the meaning filter's entailment model.
+        """
+        return cls(model, Tools(parser, encoder, entailment))
+
+    def templates(self) -> dict[str, float]:
+        """The commonest templates of the model's training data, each with its share of it."""
+        return dict(self._catalogue["shares"])
+
+    def _warn_of_unlearnt(self, work: Work) -> None:
+        asked = planning.asked(work).keys() - self._learnt - self._warned
+        if Tree.name in self._learnt:
+            asked -= {Top2.name}
+        for name in sorted(asked):
+            log.warning("warning: the model was trained without the %s constraint", name)
+        self._warned |= asked
+
+    def _plan(self, works: Sequence[Work]) -> list[Rounds]:
+        rounds = []
+        for work in works:
+            self._warn_of_unlearnt(work)
+            suited = catalogue.suited_templates(self._catalogue, Template.of(work.parse.tree))
+            plan = planning.as_asked if work.options.nofilter else planning.varied
+            rounds.append(plan(work, suited if Top2.name in self._learnt else []))
+        return rounds

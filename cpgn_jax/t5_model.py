@@ -1,0 +1,184 @@
+"""CPGN on T5: the source and then the constraints, as pieces with features added."""
+
+import collections
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from cpgn_jax.constraints import (
+    Exclude,
+    Group,
+    Include,
+    Kind,
+    Length,
+    Top2,
+    Tree,
+    Values,
+    kinds_named,
+)
+from cpgn_jax.job import Job
+from cpgn_jax.t5_network import COUNTS, FEATURES, PieceFacts, Role, SteeredT5, count_rows
+from paracore.decoding.t5_writer import T5Writer
+from paracore.nn import t5
+from paracore.text.codecs import T5Codec
+from paracore.text.patterns import words_in
+from paracore.text.style import capitalised
+from paracore.text.tokens import plain_form
+
+_Place = tuple[int, list[int]]  # A piece, and the rows of its features.
+
+_OPENING_TAG, _SYMBOL_TAG = 1, 4  # The first is the one that REAP reads most.
+_VARIANTS = 4  # Of a symbol in a group: how often it comes, or that it follows the group's word.
+_COARSE = 4  # Neighbouring values of a scalar share a second row.
+_MAX_CHANGE = 20
+
+
+class _Rows:
+    """Shares out the feature table. Both kinds of tree and the source use the same labels."""
+
+    def __init__(self, kinds: list[Kind[Any]]):
+        sizes = {"nothing": 1, "left": 2 * COUNTS, "change": 4 * _MAX_CHANGE}
+        sizes["labels"] = Tree.symbols * _VARIANTS
+        for kind in kinds:
+            sizes |= {f"is {kind.name}": 1, f"in {kind.name}": 1}
+            sizes[self._alphabet(kind)] = kind.symbols * (2 if kind.is_scalar else _VARIANTS)
+        *starts, self.size = itertools.accumulate(sizes.values(), initial=0)
+        self.start = dict(zip(sizes, starts, strict=True))
+
+    @staticmethod
+    def _alphabet(kind: Kind[Any]) -> str:
+        return "labels" if isinstance(kind, Tree) else kind.name
+
+    def label(self, label: str) -> int:
+        return self.start["labels"] + Tree.number(label) * _VARIANTS
+
+    def of_group(self, kind: Kind[Any], group: Group) -> list[int]:
+        rows, start = [self.start[f"is {kind.name}"]], self.start[self._alphabet(kind)]
+        if kind.is_scalar:
+            value = int(group[0])
+            return [*rows, start + value, start + kind.symbols + value // _COARSE]
+        past_word = itertools.accumulate((isinstance(member, str) for member in group), max)
+        counts = collections.Counter(zip(group, past_word, strict=True))
+        for (symbol, past), count in reversed(counts.items()):  # A leaf's own label comes first.
+            if isinstance(symbol, int):
+                rows.append(start + symbol * _VARIANTS + min(count + past, _VARIANTS) - 1)
+        return rows[: len(FEATURES)]
+
+    def change(self, words: int) -> list[int]:
+        shifted = min(max(words, -_MAX_CHANGE), _MAX_CHANGE) + _MAX_CHANGE
+        return [self.start["change"] + row for row in (shifted, 3 * _MAX_CHANGE + shifted // 3)]
+
+
+class T5Cpgn(T5Writer[Job]):
+    network: SteeredT5
+
+    def __init__(self, spec: dict[str, Any]):
+        self.spec, self.kinds = spec, kinds_named(spec["constraints"])
+        self._rows, codec = _Rows(self.kinds), T5Codec(spec["base"])
+        plain, base = t5.load_t5(spec["base"])
+        scale = float(base["words"]["embedding"].std())
+        network = SteeredT5(plain.config, self._rows.size, scale, PieceFacts.of(codec.spellings))
+        super().__init__(codec, network, base, output_share=1.0)
+
+    def unsteered(self, job: Job) -> Job:
+        return dataclasses.replace(job, values={})
+
+    def expected_words(self, job: Job) -> int:
+        return (
+            len(job.values[Tree.name].leaves())
+            if Tree.name in job.values
+            else job.values.get(Length.name, 0)
+        )
+
+    def _source(self, job: Job, groups: dict[str, list[Group]]) -> Iterator[_Place]:
+        """Each piece with its token's labels, the words still to come and who names its word."""
+        *pieces, _ = self.codec.encode(job.sentence)
+        texts = [self.codec.spellings[piece].decode() for piece in pieces]
+        token_ends = np.cumsum([len(plain_form(word)) for word in job.sentence.words])
+        offsets = np.cumsum([0, *(len(text.strip()) for text in texts)])
+        tokens = np.searchsorted(token_ends[:-1], offsets, side="right")
+
+        chunk_of = np.cumsum([text.startswith(" ") for text in texts])
+        chunks = [{w.lower() for w in words_in(chunk)} for chunk in "".join(texts).split(" ")]
+        left = np.stack(count_rows(len(chunks) - 1 - chunk_of), -1) + self._rows.start["left"]
+        named = {
+            name: {member.lower() for group in own for member in group if isinstance(member, str)}
+            for name, own in groups.items()
+        }
+        for index, piece in enumerate(pieces):
+            rows = [self._rows.label(label) for label in job.labels[tokens[index]]]
+            rows += left[index].tolist() * (Length.name in groups)
+            if any(map(str.isalnum, texts[index])):
+                own = chunks[chunk_of[index]]
+                rows += [self._rows.start[f"in {n}"] for n, words in named.items() if own & words]
+            yield piece, rows
+
+    def _constraint(self, job: Job, kind: Kind[Any], groups: list[Group]) -> Iterator[_Place]:
+        for group in groups:
+            rows = self._rows.of_group(kind, group)
+            if kind.name == Length.name:
+                rows += self._rows.change(job.values[kind.name] - len(job.sentence.text.split()))
+            pieces = [
+                p for word in group if isinstance(word, str) for p in self.codec.pieces_of(word)
+            ]
+            yield from ((piece, rows) for piece in pieces or [self.codec.pieces.tag(_SYMBOL_TAG)])
+
+    def _required(self, job: Job, values: Values) -> Iterator[list[tuple[int, Role]]]:
+        for pattern in values.get(Include.name, ()):
+            roles = [
+                Role.NEXT if place else Role.LATER
+                for run in pattern.runs
+                for place in range(len(run))
+            ]
+            roles[0] = Role.OPENS if pattern.opens else Role.FIRST
+            for word, role in zip(pattern.words, roles, strict=True):
+                is_capital = role == Role.OPENS and job.sentence.text[0].isupper()
+                first, *rest = self.codec.pieces_of(capitalised(word) if is_capital else word)
+                yield [(first, role), *((piece, Role.INNER) for piece in rest)]
+
+    def _banned(self, job: Job, values: Values) -> Iterator[list[tuple[int, Role]]]:
+        """Each banned word, as the source spells it, by its first piece with letters."""
+        words = [word for pattern in values.get(Exclude.name, ()) for word in pattern.words]
+        lowered = {word.lower() for word in words}
+        spelt = (word for word in words_in(job.sentence.text) if word.lower() in lowered)
+        for word in dict.fromkeys([*spelt, *words]):
+            pieces = [p for p in self.codec.pieces_of(word) if self.codec.spellings[p].strip()]
+            yield [(p, Role.BANNED_START if pieces[1:] else Role.BANNED) for p in pieces[:1]]
+
+    def _request(self, job: Job, values: Values) -> dict[str, list[int]]:
+        words = [*self._required(job, values), *self._banned(job, values)]
+        ends = itertools.accumulate(map(len, words))
+        template = values.get(Tree.name) or values.get(Top2.name)
+        leaves = template.leaves()[: None if template.is_full else 1] if template else []
+        request = {
+            "length": [values.get(Length.name, 0)],
+            "leaves": [Tree.number(label) + 1 for label in leaves],
+            "named": [piece for word in words for piece, _ in word],
+            "roles": [int(role) for word in words for _, role in word],
+            "word_ends": [end - 1 for word, end in zip(words, ends, strict=True) for _ in word],
+        }
+        return {name: column or [0] for name, column in request.items()}
+
+    def inputs(self, job: Job) -> dict[str, list[int]]:
+        kinds = [kind for kind in self.kinds if kind.name in job.values]
+        groups = {kind.name: kind.encode(job.values[kind.name]) for kind in kinds}
+        places = [
+            (self.codec.pieces.tag(_OPENING_TAG), []),
+            *self._source(job, groups),
+            (t5.EOS, []),
+        ]
+        # Excluded words are only marked in the source: to list them would invite copying.
+        for kind in kinds:
+            if kind.name != Exclude.name:
+                places += self._constraint(job, kind, groups[kind.name])
+        return {
+            "ids": [piece for piece, _ in places],
+            **{
+                name: [rows[slot] if slot < len(rows) else 0 for _, rows in places]
+                for slot, name in enumerate(FEATURES)
+            },
+            **self._request(job, {name: job.values[name] for name in groups}),
+        }

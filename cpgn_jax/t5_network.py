@@ -1,0 +1,225 @@
+"""T5 with additions that make it heed constraints after little training.
+
+Learnt features are added to the encoder's input. A transformer counts badly, so each decoder step
+also gets cues, at its input and its output: how many words are left, which required words are
+missing and which tags come next. A pointer then raises or lowers the pieces that patterns name.
+"""
+
+import dataclasses
+import enum
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import linen as nn
+
+from paracore.nn import cache as kv
+from paracore.nn import t5
+from paracore.nn.layers import Array, PieceBias
+from paracore.syntax.templates import LABELS
+
+FEATURES = tuple(f"feature_{slot}" for slot in range(7))  # Row numbers; 0 adds nothing.
+REQUEST = ("length", "leaves", "named", "roles", "word_ends")  # What the decoder reads of a batch.
+COUNTS = 64  # A count has a row of its own, and shares another with its neighbours.
+_OVERRUN = 2  # The countdown goes on this far below zero.
+_MAX_MISSING = 4
+_TAG_WINDOW = 3  # The tags of the token being written and the next two.
+_TOKEN_MARKS = tuple(bytes([mark]) for mark in b",;:.?!\"')]%")
+# Adam moves every weight at the same pace. These let the additions keep up with the adapter.
+_INPUT_GAIN, _POINTER_GAIN = 2.0, 12.0
+
+
+class Role(enum.IntEnum):
+    """What a piece named by a pattern is. 0 is padding."""
+
+    OPENS = 1  # Begins the word that must open the sentence.
+    FIRST = 2  # Begins a pattern's first word.
+    LATER = 3  # Begins a word that comes somewhere after the one before it.
+    NEXT = 4  # Begins a word that comes straight after the one before it.
+    INNER = 5  # Goes on with a required word.
+    BANNED = 6  # Is a whole banned word.
+    BANNED_START = 7
+
+
+def count_rows(count: Any) -> tuple[Any, Any]:
+    """Two rows, under 2 * COUNTS, for each of an array of counts from 0."""
+    count = count.clip(0, COUNTS - 1)
+    return count, COUNTS + (count >= 4) + (count >= 7) + (count + 2) // 6
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class PieceFacts:
+    """Arrays over the vocabulary."""
+
+    starts_word: np.ndarray
+    starts_token: np.ndarray
+    caseless: np.ndarray  # The same piece in lower case, where there is one.
+
+    @classmethod
+    def of(cls, spellings: Sequence[bytes]) -> "PieceFacts":
+        numbers = {text: piece for piece, text in enumerate(spellings) if text}
+        return cls(
+            np.array([text.startswith(b" ") for text in spellings], np.int32),
+            np.array([text.startswith((b" ", *_TOKEN_MARKS)) for text in spellings], np.int32),
+            np.array([numbers.get(text.lower(), piece) for piece, text in enumerate(spellings)]),
+        )
+
+
+class _Written(NamedTuple):
+    """What a hypothesis has written. The arrays start with [B, K] or, in training, [B, T]."""
+
+    words: Array
+    tokens: Array
+    seen: Array  # Which of the named pieces, each in its place in its word.
+    last: Array  # Which of them is the last piece.
+
+    def missing(self, request: Any) -> Array:
+        """The required pieces whose word is not written yet."""
+        done = jnp.take_along_axis(self.seen, request["word_ends"][:, None], -1)
+        return ~done & ((request["roles"] > 0) & (request["roles"] < Role.BANNED))[:, None]
+
+
+def _before(flags: Array) -> Array:
+    return jnp.roll(flags, 1, -1)
+
+
+class _Cues(nn.Module):
+    width: int
+
+    @nn.compact
+    def __call__(self, request: Any, written: _Written) -> Array:
+        def rows(name: str, size: int, ids: Array) -> Array:
+            return jnp.take(self.param(name, nn.initializers.zeros, (size, self.width)), ids, 0)
+
+        length = request["length"][:, :1]
+        left = jnp.stack(count_rows(length - written.words + _OVERRUN), -1)
+        cues = rows("countdown", 2 * COUNTS, left).sum(-2) * (length > 0)[..., None]
+
+        count = (written.missing(request) & (request["roles"] < Role.INNER)[:, None]).sum(-1)
+        missing = rows("missing", _MAX_MISSING + 1, jnp.minimum(count, _MAX_MISSING))
+        cues += missing * (count > 0)[..., None]
+
+        leaves, window = jnp.pad(request["leaves"], ((0, 0), (1, 1))), jnp.arange(_TAG_WINDOW)
+        places = (written.tokens[..., None] + window).clip(0, leaves.shape[-1] - 1)
+        ids = jnp.take_along_axis(leaves[:, None], places, -1) * _TAG_WINDOW + window
+        known = (leaves > 0).sum(-1, keepdims=True)  # A shallow template gives its first leaf only.
+        tags = rows("tags", _TAG_WINDOW * (len(LABELS) + 1), ids).sum(-2)
+        return cues + tags * ((known > 1) | (written.tokens < known))[..., None]
+
+
+class _Pointer(nn.Module):
+    """A named piece's logit gains by its role, whether it is due, its rarity and the state."""
+
+    @nn.compact
+    def __call__(self, request: Any, written: _Written, states: Array) -> PieceBias:
+        roles, pieces, missing = (
+            request["roles"][:, None],
+            request["named"],
+            written.missing(request),
+        )
+        due = jnp.select(
+            [
+                roles == Role.OPENS,
+                roles == Role.LATER,
+                (roles == Role.NEXT) | (roles == Role.INNER),
+            ],
+            [written.tokens[..., None] == 0, ~_before(missing), _before(written.last)],
+            True,
+        )
+        cases = 2 * (len(Role) + 1)
+        case = jax.nn.one_hot(2 * roles + due, cases)
+        level, slope = self.param("levels", nn.initializers.zeros, (2, cases)) * _POINTER_GAIN
+        rarity = jnp.log1p(pieces) / 4 - 1.5  # T5 numbers its pieces by frequency.
+        unit = states * jax.lax.rsqrt((states**2).mean(-1, keepdims=True))
+        by_state = nn.Dense(cases, use_bias=False, kernel_init=nn.initializers.zeros)(unit / 4)
+        values = level + slope * rarity[:, None, :, None] + by_state[:, :, None]
+        return PieceBias(pieces, (values * case).sum(-1) * (missing | (roles >= Role.BANNED)))
+
+
+class _Steering(nn.Module):
+    width: int
+    features: int
+
+    def setup(self) -> None:
+        self.table = self.param("table", nn.initializers.normal(0.02), (self.features, self.width))
+        self.echo = self.param("echo", nn.initializers.zeros, (self.width,))
+        self.input_cues, self.output_cues = _Cues(self.width), _Cues(self.width)
+        self.pointer = _Pointer()
+
+    def __call__(self, batch: Any) -> Array:
+        rows = jnp.stack([batch[name] for name in FEATURES], -1)
+        return (jnp.take(self.table, rows, axis=0) * (rows > 0)[..., None]).sum(-2)
+
+    def touch(self) -> None:
+        """Uses every parameter, so that `init` makes them."""
+        zeros = jnp.zeros((1, 1), jnp.int32)
+        request, flags = dict.fromkeys(REQUEST, zeros), zeros[None] > 0
+        written = _Written(zeros, zeros, flags, flags)
+        self.output_cues(request, written)
+        self.pointer(request, written, self.input_cues(request, written))
+
+
+class SteeredT5(t5.T5):
+    """Beside `ids`, a batch holds `FEATURES` and `REQUEST`, which are zeros where unused."""
+
+    features: int
+    scale: float  # The spread of the base model's embeddings.
+    facts: PieceFacts
+
+    def setup(self) -> None:
+        super().setup()
+        self.steering = _Steering(self.config.width, self.features)
+
+    @nn.nowrap
+    def new_params(self, seed: int) -> dict[str, Any]:
+        steering = _Steering(self.config.width, self.features, parent=None)
+        return {"steering": steering.init(jax.random.key(seed), method="touch")["params"]}
+
+    def _features(self, batch: Any) -> Array:
+        return _INPUT_GAIN * self.scale * self.steering(batch)
+
+    def _writing(self, request: Any, pieces: Array) -> _Written:
+        """What each piece adds, before asking whether it stands in its place."""
+        words, tokens, caseless = (jnp.asarray(x) for x in vars(self.facts).values())
+        same = caseless[pieces][..., None] == caseless[request["named"]][:, None]
+        return _Written(words[pieces], tokens[pieces], same, same)
+
+    @staticmethod
+    def _in_place(request: Any, now: Array, previous: Array) -> Array:
+        return now & ((request["roles"] != Role.INNER)[:, None] | _before(previous))
+
+    def _input_cues(self, request: Any, written: _Written) -> Array:
+        missing = written.missing(request)
+        wanted = missing @ self.words(request["named"])
+        wanted /= jnp.sqrt(jnp.maximum(missing.sum(-1, keepdims=True), 1))
+        cues = self.scale * self.steering.input_cues(request, written)
+        return _INPUT_GAIN * (cues + self.steering.echo * wanted)
+
+    def _output(self, request: Any, written: _Written, states: Array) -> tuple[Array, PieceBias]:
+        spread = self.scale if self.config.tied else 1.0
+        cues = self.steering.output_cues(request, written) / (spread * self.config.width**0.5)
+        return states + cues, self.steering.pointer(request, written, states)
+
+    def states(self, batch: dict[str, Array]) -> tuple[Array, PieceBias | None]:
+        words, tokens, same, _ = self._writing(batch, t5.shifted(batch["targets"]))
+        seen = self._in_place(batch, same, jnp.roll(same, 1, 1)).cumsum(1) > 0
+        written = _Written(words.cumsum(1), tokens.cumsum(1), seen, same)
+        added = self._features(batch), self._input_cues(batch, written)
+        return self._output(batch, written, self(batch["ids"], batch["targets"], added))
+
+    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
+        cache, visible = kv.start(*self._encode(batch["ids"], self._features(batch)), beams, length)
+        nothing = self._writing(batch, jnp.zeros((len(visible), beams), jnp.int32))
+        return (cache, {name: batch[name] for name in REQUEST}), (visible, nothing)
+
+    def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
+        (cache, request), (visible, old) = shared, own
+        new = self._writing(request, tokens)
+        seen = old.seen | self._in_place(request, new.last, old.last)
+        written = _Written(old.words + new.words, old.tokens + new.tokens, seen, new.last)
+        x = self.words(tokens) + self._input_cues(request, written)
+        states, cache, visible = self._decode(cache, visible, x, position)
+        states, bias = self._output(request, written, states)
+        return bias.added_to(self.logits(states)), (cache, request), (visible, written)

@@ -1,0 +1,218 @@
+"""Enforces `Demands` in the compiled search, for any model.
+
+All of a request's pattern words stand in one row, and a hypothesis keeps a flag for each: whether
+its text so far matches the pattern up to that word. In shapes, N is that row's length.
+"""
+
+import collections
+import enum
+import re
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paracore.decoding.demands import Demands
+from paracore.decoding.interfaces import Array
+from paracore.decoding.lexer import Lexer, Reading, word_hash
+from paracore.decoding.penalties import PiecePenalty
+from paracore.text.codecs import Codec
+from paracore.text.patterns import Pattern, words_in
+from paracore.text.style import Sentence
+
+_OFFERS = 3  # How many pieces of required words each hypothesis may try in a step.
+_PER_WORD = 8  # The levels that a whole word gains; each of its pieces gains one.
+_UNNATURAL = -4.0  # To stop with a lower log-probability than this is to cut the sentence short.
+_UNLIMITED = 10_000
+_STOP = re.compile(rb"[.?!][\"')]*$")
+_COLUMNS = (
+    *("hashes", "possessives", "roles", "firsts"),
+    *("offers", "offered_after", "offered_for", "offer_levels"),
+)
+
+
+class _Role(enum.IntFlag):
+    FIRST = enum.auto()
+    FLOATS = enum.auto()  # A first word that need not open the text.
+    STAYS = enum.auto()  # Any words may follow it.
+    LAST = enum.auto()
+    REQUIRED = enum.auto()
+    BANNED = enum.auto()
+    STEM = enum.auto()  # A banned word with which an allowed one begins, as state in state-run.
+
+
+class _State(NamedTuple):
+    reading: Reading
+    matched: Array  # [..., N]
+    begun: Array  # Whether a word has been finished.
+    piece: Array  # The last one.
+
+
+def _roles(pattern: Pattern, common: _Role) -> list[_Role]:
+    roles = [
+        common | _Role.STAYS * (place == len(run))
+        for run in pattern.runs
+        for place in range(1, len(run) + 1)
+    ]
+    roles[0] |= _Role.FIRST | _Role.FLOATS * (not pattern.opens)
+    roles[-1] = (roles[-1] | _Role.LAST) & ~_Role(_Role.STAYS * pattern.closes)
+    return roles
+
+
+def _has(batch: Any, role: _Role) -> Array:
+    """[B, 1, 1, N]: the words that have every part of `role`."""
+    return (batch["roles"] & int(role) == int(role))[:, None, None]
+
+
+def _ready(batch: Any, state: _State) -> Array:
+    """The words that would take a match further, if they came next."""
+    may_begin = _has(batch, _Role.FLOATS) | ~state.begun[..., None]
+    return jnp.where(_has(batch, _Role.FIRST), may_begin, jnp.roll(state.matched, 1, -1))
+
+
+def _after_word(batch: Any, state: _State, ended: Array, word: Array) -> _State:
+    known = (batch[name][:, None, None] for name in ("hashes", "possessives"))
+    same = jnp.logical_or(*(word[..., None] == hashes for hashes in known))
+    matched = (_ready(batch, state) & same) | (state.matched & _has(batch, _Role.STAYS))
+    return state._replace(
+        matched=jnp.where(ended[..., None], matched, state.matched), begun=state.begun | ended
+    )
+
+
+def _closed(batch: Any, state: _State) -> _State:
+    """The state if the unfinished word went no further."""
+    return _after_word(batch, state, state.reading.in_word, state.reading.word)
+
+
+def _done(batch: Any, state: _State) -> Array:
+    """The required words at or before the furthest match in their pattern."""
+    firsts = jnp.where(state.matched, batch["firsts"][:, None, None], _UNLIMITED)
+    reached = jax.lax.cummin(firsts, axis=firsts.ndim - 1, reverse=True)
+    return (reached <= jnp.arange(firsts.shape[-1])) & _has(batch, _Role.REQUIRED)
+
+
+def _widened(state: _State) -> _State:
+    """Adds an axis for the candidates after [B, K]."""
+    return jax.tree.map(lambda x: x[:, :, None], state)
+
+
+class HardConstraints(PiecePenalty):
+    """Forbids what breaks a demand, and ranks the rest in levels by the required words written.
+
+    No hypothesis may end, or write its final stop, before it meets every demand. No word may
+    follow that stop.
+    """
+
+    spare = 6
+
+    def __init__(self, codec: Codec):
+        super().__init__(codec.never_written)
+        self._codec, self._lexer = codec, Lexer(codec.spellings)
+        self._stops = np.array([bool(_STOP.search(text)) for text in codec.spellings])
+
+    def example(self, demands: Demands, source: Sentence) -> dict[str, Any]:
+        """What the batch must hold for one request, whose demands are in the model's terms."""
+        allowed = words_in(source.text) + [w for p in demands.include for w in p.words]
+        columns: dict[str, list[int]] = collections.defaultdict(list)
+        for pattern in demands.include:
+            self._add_offers(columns, pattern, allowed)
+            self._add_words(columns, pattern, _Role.REQUIRED)
+        for phrase in demands.exclude:
+            stem = phrase.words[-1].lower()
+            is_stem = any(
+                word.lower().startswith(stem) and word.lower() != stem for word in allowed
+            )
+            self._add_words(columns, phrase, _Role.BANNED | _Role.STEM * is_stem)
+        pieces = self._codec.encode(source)
+        uncounted = len(source.text.split()) - self._lexer.count(pieces)  # A lone dash, say.
+        fewest, most = demands.length or (0, _UNLIMITED)
+        return {
+            **{name: np.array(columns[name], np.int32) for name in _COLUMNS},
+            "fewest": fewest - uncounted,
+            "most": most - uncounted,
+            "inner_stops": int(bool(re.search(r"[.?!].*\w|\w\.\w\.", source.text))),
+        }
+
+    @staticmethod
+    def _add_words(columns: dict[str, list[int]], pattern: Pattern, common: _Role) -> None:
+        columns["firsts"] += [len(columns["hashes"])] * len(pattern.words)
+        columns["hashes"] += map(word_hash, pattern.words)
+        columns["possessives"] += [word_hash(word + "'s") for word in pattern.words]
+        columns["roles"] += _roles(pattern, common)
+
+    def _add_offers(self, columns: dict[str, list[int]], pattern: Pattern, seen: list[str]) -> None:
+        """Lists the pieces of each word's likely spellings, each with the piece before it."""
+        for index, word in enumerate(pattern.words):
+            spellings = {other for other in seen if other.lower() == word.lower()}
+            spellings |= {word.lower(), word.capitalize()} if index == 0 else {word.lower()}
+            for pieces in sorted({tuple(self._codec.pieces_of(text)) for text in spellings}):
+                if set(pieces).isdisjoint(self._codec.never_written):
+                    columns["offers"] += pieces
+                    columns["offered_after"] += [0, *pieces[:-1]]
+                    columns["offered_for"] += [len(columns["hashes"]) + index] * len(pieces)
+                    columns["offer_levels"] += [*range(1, len(pieces)), 0]
+
+    def start(self, batch: Any, beams: int) -> _State:
+        rows, size = batch["roles"].shape
+        reading = Reading.start((rows, beams))
+        return _State(reading, jnp.zeros((rows, beams, size), bool), reading.in_word, reading.word)
+
+    def _read(self, batch: Any, state: _State, pieces: Array) -> _State:
+        """The state after each of the candidates [B, K, C]."""
+        state = _widened(state)
+        reading, finished = self._lexer.read(state.reading, pieces)
+        for ended, word in finished:
+            state = _after_word(batch, state, ended, word)
+        return state._replace(reading=reading, piece=pieces)
+
+    def advance(self, batch: Any, state: _State, tokens: Array) -> _State:
+        return jax.tree.map(lambda x: x[:, :, 0], self._read(batch, state, tokens[..., None]))
+
+    def _open_offers(self, batch: Any, state: _State) -> Array:
+        """[B, K, N]: the offers that begin a word that is due, or go on with one."""
+        here = _widened(state)
+        closed, words = _closed(batch, here), batch["offered_for"][:, None]
+        begins, goes_on = (
+            jnp.take_along_axis((_ready(batch, s) & ~_done(batch, closed))[:, :, 0], words, -1)
+            for s in (closed, here)
+        )
+        after = batch["offered_after"][:, None]
+        due = jnp.where(after == 0, begins, goes_on & (after == state.piece[..., None]))
+        return due & (batch["offers"] > 0)[:, None]
+
+    def propose(self, batch: Any, state: _State, scores: Array) -> Array:
+        offers = jnp.broadcast_to(batch["offers"][:, None], state.matched.shape)
+        offered = jnp.take_along_axis(scores, offers, -1)
+        offered = jnp.where(self._open_offers(batch, state), offered, -jnp.inf)
+        values, best = jax.lax.top_k(offered, _OFFERS)
+        return jnp.where(values > -jnp.inf, jnp.take_along_axis(offers, best, -1), -1)
+
+    def grade(self, batch: Any, state: _State, pieces: Array, log_probs: Array) -> Array:
+        def of_row(name: str) -> Array:
+            return batch[name][:, None, None]
+
+        after = self._read(batch, state, pieces)
+        closed, count = _closed(batch, after), after.reading.length
+        is_end = pieces == self._codec.end_id
+        ban = _has(batch, _Role.BANNED | _Role.LAST)
+        # Once a banned word is written, the model's only way out is to misspell it.
+        on_ban = closed.matched & ban
+        broken = (after.matched & ban) | (on_ban & (is_end[..., None] | ~_has(batch, _Role.STEM)))
+        opener = _has(batch, _Role.FIRST) & ~_has(batch, _Role.FLOATS)
+        broken |= opener & after.begun[..., None] & ~_done(batch, after)
+
+        met = (closed.matched | ~_has(batch, _Role.REQUIRED | _Role.LAST)).all(-1)
+        met &= count >= of_row("fewest")
+        stops, stop_is_final = jnp.asarray(self._stops), of_row("inner_stops") == 0
+        closing = is_end | (stops[pieces] & stop_is_final)
+        forbidden = broken.any(-1) | (count > of_row("most")) | (closing & ~met)
+        forbidden |= stops[state.piece][..., None] & stop_is_final & after.reading.in_word
+
+        is_offer = pieces[..., None] == of_row("offers")
+        is_offer &= self._open_offers(batch, state)[:, :, None]
+        full = state.reading.length[..., None] == of_row("most")
+        forbidden |= (closing | full) & (log_probs < _UNNATURAL) & ~is_offer.any(-1)
+        partial = jnp.minimum((is_offer * of_row("offer_levels")).max(-1), _PER_WORD - 1)
+        level = _PER_WORD * _done(batch, closed).sum(-1) + partial + ~on_ban.any(-1)
+        return jnp.where(forbidden, -1, level)

@@ -1,0 +1,116 @@
+"""What REAP and CPGN have in common as models: jobs go in, and drafts come out."""
+
+import abc
+import dataclasses
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from flax import linen as nn
+
+from paracore import devices
+from paracore.decoding.decoder import Decoder, Hypothesis
+from paracore.decoding.demands import Demands
+from paracore.decoding.hard import HardConstraints
+from paracore.decoding.interfaces import FlaxStepModel
+from paracore.decoding.penalties import PiecePenalty
+from paracore.decoding.search import Search
+from paracore.text.codecs import Codec
+from paracore.text.style import Sentence
+
+
+@dataclasses.dataclass(frozen=True)
+class Job:
+    """A sentence to write anew. `pushes` maps words to a bonus, in nats, or a penalty."""
+
+    sentence: Sentence
+    _: dataclasses.KW_ONLY
+    pushes: Mapping[str, float] = dataclasses.field(default_factory=dict)
+    demands: Demands = dataclasses.field(default_factory=Demands)  # The search enforces these.
+    seed: int = 0
+    opens_with_name: bool = False
+
+
+@dataclasses.dataclass(frozen=True)
+class Draft:
+    text: str  # Natural text, with the job's placeholders.
+    score: float  # The mean log-probability of its pieces.
+    log_prob: float  # Their sum.
+
+
+J = TypeVar("J", bound=Job)
+
+
+class Writer(abc.ABC, Generic[J]):
+    def __init__(self, codec: Codec, network: nn.Module, output_share: float = 1.0):
+        self.codec = codec
+        model = FlaxStepModel(network, codec.start_id, codec.end_id)
+        self._make_decoder = functools.partial(Decoder, model, output_share=output_share)
+        self._free = self._make_decoder(PiecePenalty(codec.never_written))
+
+    @functools.cached_property
+    def _hard(self) -> HardConstraints:
+        return HardConstraints(self.codec)
+
+    @functools.cached_property
+    def _bound(self) -> Decoder:
+        return self._make_decoder(self._hard)
+
+    @abc.abstractmethod
+    def inputs(self, job: J) -> dict[str, list[int]]: ...
+
+    def use(self, params: dict[str, Any]) -> None:
+        self._weights = devices.replicate(params)
+
+    def expected_words(self, job: J) -> int:
+        """A length that the model has been told to write, if any."""
+        return 0
+
+    def example(self, job: J) -> dict[str, Any]:
+        """The decoder's example for a job."""
+        penalties: dict[int, float] = {}
+        source = self.codec.encode(job.sentence)
+        for word, push in job.pushes.items():
+            first, *rest = self.codec.pieces_of(word)
+            # A push acts on the first piece, which must not stand for other words too.
+            if source.count(first) == 1 if push < 0 else not rest and first not in source:
+                penalties[first] = -push
+        words = max(self.expected_words(job), job.demands.length[0] if job.demands.length else 0)
+        more = max(words - len(job.sentence.text.split()), 0) + sum(
+            len(self.codec.pieces_of(word)) for word in job.demands.new_words(job.sentence.text)
+        )
+        return {
+            **self.inputs(job),
+            **(self._hard.example(job.demands, job.sentence) if job.demands else {}),
+            "limit": (len(source) + more) * 4 // 3 + 6,
+            "seed": job.seed,
+            "penalised": np.array(list(penalties), np.int32),
+            "penalties": np.array(list(penalties.values()), np.float32),
+        }
+
+    def write(self, jobs: Sequence[J], search: Search) -> list[list[Draft]]:
+        found: dict[int, list[Hypothesis]] = {}
+        for bound in {bool(job.demands) for job in jobs}:
+            examples = {i: self.example(j) for i, j in enumerate(jobs) if bool(j.demands) == bound}
+            decoder = self._bound if bound else self._free
+            decoded = decoder(self._weights, list(examples.values()), search)
+            found |= dict(zip(examples, decoded, strict=True))
+        return [
+            [
+                Draft(
+                    self.codec.decode(h.ids, job.sentence, job.opens_with_name),
+                    h.mean_log_prob,
+                    h.log_prob,
+                )
+                for h in found[index]
+            ]
+            for index, job in enumerate(jobs)
+        ]
+
+    def fluency(self, drafts: Sequence[tuple[J, Draft]]) -> list[float]:
+        """The sum of each draft's log-probabilities with its job's steering and without.
+
+        A model that never learnt to do without counts the first twice.
+        """
+        return [2 * draft.log_prob for _, draft in drafts]

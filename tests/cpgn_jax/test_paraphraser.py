@@ -1,0 +1,100 @@
+"""The Python API, with the shipped weights."""
+
+import logging
+import re
+
+import pytest
+
+from cpgn_jax import Cpgn, Request
+from paracore.syntax.templates import Template, read_template
+from paracore.text.tokens import tokenize
+
+TEXT = "The old guests left the hotel because it rained."
+FRONTED = "(S(SBAR)(,)(NP)(VP)(.))"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Cpgn.load()
+
+
+def texts(result):
+    assert result.paraphrases, result
+    return [paraphrase.text for paraphrase in result.paraphrases]
+
+
+def test_a_pattern_and_a_length_hold_together(model):
+    text, pattern = "They have broken the armistice.", "* violated * ceasefire $"
+    [result] = model.paraphrase(text, include=pattern, length=5)
+    for output in texts(result):
+        assert re.search(r"\bviolated\b.* ceasefire\.$", output) and len(output.split()) == 5
+    assert result.paraphrases[0].constraints == {"length": True, "include": True}
+
+
+def test_each_request_keeps_its_own_controls(model):
+    asked = [
+        Request(TEXT, exclude=["OLD", "because"]),
+        Request(TEXT, protect="old guests", include="since"),
+        Request("we can not go , because it is raining .", length="8-9"),
+    ]
+    banned, protected, tokenised = map(texts, model.paraphrase(asked, num=2))
+    assert not re.search(r"\b(old|because)\b", " ".join(banned), re.I)
+    assert all("old guests" in text and "since" in text.lower() for text in protected)
+    assert all(len(text.split()) in (8, 9) and text.endswith(" .") for text in tokenised)
+
+
+def test_a_template_or_an_exemplar_sets_the_syntax(model, parser):
+    exemplar = "When the bell rang, we went home."
+    asked = [Request(TEXT, template=FRONTED), Request(TEXT, exemplar=exemplar)]
+    for name, result in zip(("template", "exemplar"), model.paraphrase(asked, num=2), strict=True):
+        parses = parser.parse([tokenize(text) for text in texts(result)])
+        fits = [Template.of(parse.tree).top(2) == read_template(FRONTED) for parse in parses]
+        assert fits[0] and [p.constraints for p in result.paraphrases] == [{name: f} for f in fits]
+
+
+def test_with_no_control_the_templates_vary(model, parser):
+    [result] = model.paraphrase(TEXT)
+    parses = parser.parse([tokenize(text) for text in texts(result)])
+    assert len({Template.of(parse.tree).top(2) for parse in parses}) > 1
+
+
+def test_similarity_steers_how_much_changes(model):
+    far, near = model.paraphrase([Request(TEXT, similarity=s) for s in (0.8, 0.97)], num=1)
+    assert far.paraphrases[0].similarity < near.paraphrases[0].similarity - 0.04
+
+
+def test_an_impossible_request_gets_a_reason_and_no_output(model):
+    [result] = model.paraphrase(TEXT, length=2)
+    assert not result.paraphrases and result.error is None
+    assert re.match(r"found 0 of 5; of the other candidates, \d+ \w+", result.notes[0])
+
+
+def test_nohard_reports_what_was_broken(model):
+    [result] = model.paraphrase(TEXT, length=1, nohard=True, nofilter=True)
+    [found] = result.paraphrases
+    assert found.constraints == {"length": False} and len(found.text.split()) > 1
+
+
+def test_a_paragraph_is_never_returned_with_a_banned_word(model):
+    [result] = model.paraphrase(f"{TEXT} Rain.", exclude="rain")
+    assert not any(re.search(r"\brain\b", p.text, re.I) for p in result.paraphrases)
+    assert result.notes
+
+
+def test_what_it_cannot_serve_is_refused(model):
+    asked = [Request(TEXT, follow="it rained"), Request(TEXT, include="Łódź")]
+    follow, letters = (result.error for result in model.paraphrase(asked))
+    assert "cannot serve follow" in follow and "cannot write" in letters
+
+
+def test_the_commonest_templates_can_be_listed_and_read_back(model):
+    shares = model.templates()
+    assert next(iter(shares)) == "(ROOT(S(NP)(VP)(.)))" and sum(shares.values()) <= 1
+    assert all(str(read_template(text)) == text for text in shares)
+
+
+def test_a_constraint_that_the_model_never_learnt_gets_one_warning(model, monkeypatch, caplog):
+    monkeypatch.setattr(model, "_learnt", {"include"})
+    with caplog.at_level(logging.WARNING, "sowreap"):
+        model.paraphrase([TEXT, TEXT], length=9, nofilter=True, nohard=True)
+    assert caplog.text.count("trained without the length constraint") == 1

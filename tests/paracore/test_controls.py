@@ -1,0 +1,128 @@
+import pytest
+
+from paracore import controls, requests
+from paracore.decoding.rejection import strain
+from paracore.errors import InputError
+from paracore.requests import Request
+from paracore.syntax.templates import read_template
+from paracore.text import placeholders
+from paracore.text.patterns import Pattern
+from paracore.text.style import Sentence
+
+TEXT = "The old guests left because it rained."
+
+
+def demands(text=TEXT, **given):
+    return controls.checked(Request(text, **given)).demands
+
+
+@pytest.mark.parametrize(
+    ("given", "text", "holds"),
+    [
+        ({"include": "* violated * ceasefire $"}, 'They violated the "Ceasefire."', True),
+        ({"include": "* violated * ceasefire $"}, "They violated the ceasefire today.", False),
+        ({"include": "since * elderly *"}, "Since then the elderly left.", True),
+        ({"include": "since * elderly *"}, "And since then the elderly left.", False),
+        ({"include": "* a * a $"}, "Take a.", False),
+        ({"include": "old guests"}, "The old, guests left.", True),
+        ({"include": "old guests"}, "The old hotel guests left.", False),
+        ({"include": ["guest", "left"]}, "We left the guest’s room.", True),
+        ({"include": "$5"}, "It costs $5 now.", True),
+        ({"include": "state"}, "A state-run firm.", False),
+        ({"exclude": "state"}, "A state-run firm states it.", True),
+        ({"exclude": "old guests"}, "The guests were old.", True),
+        ({"exclude": "* old * because *"}, "They left BECAUSE of rain.", False),
+        ({"length": 4}, "Well - we left.", True),
+        ({"length": "2-3"}, "Well - we left.", False),
+        ({"protect": "old guests"}, "The Old guests went.", False),
+        ({"protect": "old"}, "The older guests went.", False),
+        ({"protect": "old guests"}, "Off went the old guests.", True),
+    ],
+)
+def test_what_the_hard_controls_mean(given, text, holds):
+    assert demands(**given).held(text, TEXT) == dict.fromkeys(given, holds)
+
+
+@pytest.mark.parametrize("text", ["a b", "a * b *", "* a b * c $", "a $", "a *"])
+def test_a_pattern_prints_as_it_reads(text):
+    assert str(Pattern.read(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"template": "(S(NP)(VP)"}, r"\(S is never closed"),
+        ({"template": "(S(NP)(VP)))"}, "unexpected '\\)' at character 12"),
+        ({"template": "(S(NP)(VERB))"}, "unknown label 'VERB'"),
+        ({"template": "NP VP"}, "should look like"),
+        ({"template": "(NP)(VP)"}, "one tree"),
+        ({"template": "(S" * 99}, "levels deep"),
+        ({"include": "* Old * rain $", "exclude": "old"}, "'old' is both banned.*required"),
+        ({"protect": "old guests", "exclude": "* guests *"}, "both banned.*protect"),
+        ({"include": ["a b c", "* d * e"], "length": "2-4"}, "5 words are required.*only 4"),
+        ({"include": ["we *", "they *"]}, "cannot both open"),
+        ({"include": "* a $ b"}, "must come last"),
+        ({"include": "* $"}, "has no words"),
+        ({"include": [3]}, "must be a string"),
+        ({"exclude": [""]}, "is empty"),
+        ({"protect": "young"}, "not in the text"),
+        ({"length": "many"}, "12 or 8-12"),
+        ({"length": True}, "12 or 8-12"),
+        ({"length": "9-3"}, "backwards"),
+        ({"length": 0}, "from 1 to"),
+        ({"similarity": 85}, "up to 1"),
+        ({"similarity": float("nan")}, "up to 1"),
+        ({"template": "(S)", "exemplar": "Go."}, "not both"),
+        ({"follow": "Go.", "template": "(S)"}, "not both"),
+    ],
+)
+def test_a_bad_request_names_its_cause(given, message):
+    with pytest.raises(InputError, match=message):
+        demands(**given)
+
+
+def test_overlapping_patterns_and_numbers_are_not_counted_twice():
+    assert demands(include=["paid 3,000", "3,000 euros"], length=3).length == (3, 3)
+
+
+def test_shared_controls_fill_in_what_a_request_lacks():
+    shared = Request("", length=5, exemplar="Go.", protect=["Ann"])
+    first, second = requests.as_requests([Request("Ann left.", template="(S)"), "Bo left."], shared)
+    assert (first.length, first.exemplar, first.protect) == (5, None, ["Ann"])
+    assert (second.exemplar, second.protect) == ("Go.", [])
+
+
+def test_demands_reach_the_model_in_its_own_terms():
+    text = "we flew to łódź , did n't we ?"
+    masked = placeholders.mask(Sentence.of(text), str.isascii)
+    [mark] = masked.originals
+    theirs = demands(text, include="* Łódź $", protect="to łódź", length=9)
+    ours = theirs.in_model_terms(text, masked)
+    assert [pattern.words for pattern in ours.include] == [[mark], ["to", mark]]
+    assert ours.length == (6, 6)
+
+
+@pytest.mark.parametrize(
+    ("given", "output", "fault"),
+    [
+        ({"include": "hotel"}, "The old guests left because it rained hotel.", "only added"),
+        ({"include": "hotel"}, "The old guests went because it rained. Hotel.", "only added"),
+        ({"include": "hotel"}, "The old hotel guests left because it rained.", None),
+        ({"length": 4}, "The old guests left.", "cut short"),
+        ({"length": 5}, "The elderly guests left because.", "cut short"),
+        ({"exclude": "guests"}, "The old guestss left because it rained.", "misspelt"),
+        ({"exclude": "guests"}, "The old visitors left because it rained.", None),
+    ],
+)
+def test_meeting_a_demand_in_letter_only_is_a_fault(given, output, fault):
+    found = strain(TEXT, output, demands(**given), {"visitors"}.__contains__)
+    assert fault in found if fault else found is None
+
+
+def test_a_template_is_read_in_any_common_form_and_fits_to_its_own_depth():
+    whole = read_template("( (S (NP-SBJ (PRP We)) (VP (VBD left)) (. .)))")
+    assert str(whole) == "(ROOT(S(NP(PRP))(VP(VBD))(.)))" and whole.is_full
+    assert read_template("(ROOT (S (NP ) (VP ) (. )))") == whole.top(2)
+    misfits = {"(S(NP)(VP(VBD))(.))": 0, "(S(NP(NN))(VP)(.))": 1, "(S(PP)(,)(NP)(VP)(.))": 2}
+    assert {text: read_template(text).misfit(whole) for text in misfits} == misfits
+    assert read_template("(S(NP)(VP))").with_stop_of(whole) == whole.top(2)
