@@ -17,7 +17,7 @@ from absl import flags
 from cpgn_jax import Cpgn, Request, constraints
 from input_pipeline.pairs import read_test_set
 from paracore import cli, request_files
-from paracore.metrics import entailment
+from paracore.metrics import entailment, naturalness
 from paracore.metrics.bleu import Bleu
 from paracore.nn import bert
 from paracore.pipeline import Tools
@@ -98,7 +98,7 @@ def _scores(
 
 def main() -> None:
     pairs = read_test_set(_INPUT.value)[: _LIMIT.value]
-    tools = Tools("builtin", bert.MINILM, entailment.DEFAULT_MODEL)
+    tools = Tools("builtin", bert.MINILM, entailment.DEFAULT_MODEL, naturalness.DEFAULT_MODEL)
     model, folder = Cpgn(_MODEL.value, tools), Path(_OUTPUT.value)
     folder.mkdir(parents=True, exist_ok=True)
     references = _analysed(tools, [(pair.source, pair.target) for pair in pairs])
@@ -109,7 +109,7 @@ def main() -> None:
         if not path.exists():
             requests = [_request(p.source, values) for p, values in zip(pairs, asked, strict=True)]
             alone = row.model_alone
-            results = model.paraphrase(requests, num=1, nofilter=alone, nohard=alone, beam=4)
+            results = model.paraphrase(requests, num=1, nofilter=alone, nohard=alone)
             with files.replacing(path) as stream:
                 stream.writelines(map(request_files.as_json, results))
         texts = [found[0] if found else "" for found in request_files.read_outputs(str(path))]

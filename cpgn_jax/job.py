@@ -19,6 +19,7 @@ def labels_of(tree: Tree) -> Labels:
 class Job(writer.Job):
     labels: Labels
     values: Values = dataclasses.field(default_factory=dict)
+    guidance: float = 0.0  # How much the T5 model exaggerates the constraints' effect.
 
     def describe(self) -> str:
         def shown(value: object) -> str:

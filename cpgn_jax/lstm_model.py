@@ -6,13 +6,15 @@ from typing import Any
 from cpgn_jax.constraints import Kind, kinds_named
 from cpgn_jax.job import Job
 from cpgn_jax.lstm_network import Channel, CopyLstm, LstmConfig
-from paracore.decoding.writer import Writer
+from paracore.decoding.writer import FEW_BUCKETS, Writer
 from paracore.text.codecs import TokenCodec
 from paracore.text.style import Sentence
 from paracore.text.vocabulary import PAD
 
 
 class LstmCpgn(Writer[Job]):
+    buckets = FEW_BUCKETS
+
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes):
         self.spec, self.kinds = spec, kinds_named(spec["constraints"])
         channels = tuple(Channel(k.name, k.symbols, k.is_scalar, k.has_words) for k in self.kinds)

@@ -9,7 +9,7 @@ from cpgn_jax import catalogue, planning
 from cpgn_jax.constraints import Top2, Tree
 from cpgn_jax.lstm_model import LstmCpgn
 from cpgn_jax.t5_model import T5Cpgn
-from paracore.metrics import entailment
+from paracore.metrics import entailment, naturalness
 from paracore.nn import bert
 from paracore.pipeline import Folder, Paraphraser, Rounds, Tools
 from paracore.syntax.templates import Template
@@ -36,6 +36,7 @@ class Cpgn(Paraphraser):
     """Paraphrases English text under constraints. Make one with `Cpgn.load()`."""
 
     _refusals: ClassVar = dict.fromkeys(("order", "follow"), "SOW-REAP can")
+    _always_constrained: ClassVar = True
 
     def __init__(self, model: Folder | None, tools: Tools):
         writer = load_writer(None if model is None else Path(model))
@@ -52,6 +53,7 @@ class Cpgn(Paraphraser):
         parser: Folder = "builtin",
         encoder: Folder = bert.MINILM,
         entailment: Folder = entailment.DEFAULT_MODEL,
+        language_model: Folder = naturalness.DEFAULT_MODEL,
     ) -> "Cpgn":
         """Loads the shipped model, or another.
 
@@ -60,8 +62,9 @@ class Cpgn(Paraphraser):
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
             entailment: The name or folder of the meaning filter's entailment model.
+            language_model: The same for the GPT-2 that judges grammar under constraints.
         """
-        return cls(model, Tools(parser, encoder, entailment))
+        return cls(model, Tools(parser, encoder, entailment, language_model))
 
     def templates(self) -> dict[str, float]:
         """The commonest templates of the model's training data, each with its share of it."""

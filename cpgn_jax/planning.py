@@ -1,18 +1,30 @@
 """Which candidates to write for a sentence: the user's constraints, and others for variety."""
 
+import dataclasses
 from collections.abc import Sequence
+from typing import TypeVar
 
+from cpgn_jax.anchors import anchors
 from cpgn_jax.constraints import Exclude, Include, Length, Similarity, Top2, Tree, Values
 from cpgn_jax.job import Job, labels_of
 from paracore.decoding.selection import FEW
 from paracore.syntax.templates import Template
 from paracore.work import Plan, Work
 
+T = TypeVar("T")
+
+
+_GUIDANCE = 1.0  # For a request that is written just once.
 # By turns. Their lengths share no factor, so that they meet in every combination.
-_SIMILARITIES = (0.92, 0.96, 0.88)
-_SHARES = (0.0, 1.0, 0.0, 0.5, 1.5)  # Of the words to push towards a synonym.
+_GUIDANCES = (0.5, 1.5)
+_SIMILARITIES = (0.93, 0.96, 0.87)
+_SHARES = (0.0, 0.0, 1.0, 0.0, 1.5)  # Of the words to push towards a synonym.
 _SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # From a wanted similarity.
-_RETRY = 6
+_RETRY = 4
+
+
+def _by_turns(options: Sequence[T], turn: int) -> T:
+    return options[turn % len(options)]
 
 
 def _with_template(template: Template) -> Values:
@@ -20,36 +32,48 @@ def _with_template(template: Template) -> Values:
 
 
 def _lengths(work: Work) -> list[int]:
-    """The lengths that are allowed, nearest to the source's first."""
+    """Some lengths that are allowed, nearest to the source's first."""
     fewest, most = work.model_demands.length or (1, 0)
     own = len(work.part.masked.sentence.text.split())
     allowed = range(fewest, min(most, max(fewest, own) + FEW) + 1)
-    return sorted(allowed, key=lambda words: abs(words - own))[:4]
+    return sorted(allowed, key=lambda words: abs(words - own))[:FEW]
 
 
 def asked(work: Work, turn: int = 0) -> Values:
+    """The values of the user's own controls."""
     demands, wishes, lengths = work.model_demands, work.pool.wishes, _lengths(work)
     template = wishes.detail if wishes.detail and turn % 2 else wishes.template
     values = _with_template(template) if template else {}
     values |= {
-        Length.name: lengths and lengths[turn % len(lengths)],
+        Length.name: lengths and _by_turns(lengths, turn),
         Include.name: demands.include,
         Exclude.name: demands.exclude,
-        Similarity.name: wishes.similarity and wishes.similarity + _SHIFTS[turn % len(_SHIFTS)],
+        Similarity.name: wishes.similarity and wishes.similarity + _by_turns(_SHIFTS, turn),
     }
     return {name: value for name, value in values.items() if value}
 
 
-def _plan(work: Work, index: int, values: Values, share: float = 0.0) -> Plan:
-    labels = labels_of(work.parse.tree)
-    return Plan(Job(work.part.masked.sentence, labels, values, **work.job_fields(index, share)))
+def _job(work: Work, turn: int, values: Values, guidance: float, share: float = 0.0) -> Job:
+    labels, fields = labels_of(work.parse.tree), work.job_fields(turn, share)
+    return Job(work.part.masked.sentence, labels, values, guidance, **fields)
+
+
+def _anchored(work: Work, job: Job, turn: int) -> Job:
+    """The job with a required opening that would fit its template, if the source has one."""
+    template = job.values.get(Top2.name)
+    found = anchors(template, work.parse.tree, job.sentence) if template else []
+    if not found or work.options.nohard or any(p.opens for p in job.demands.include):
+        return job
+    include = (_by_turns(found, turn), *job.demands.include)
+    demands = dataclasses.replace(job.demands, include=include)
+    return dataclasses.replace(job, values=job.values | {Include.name: include}, demands=demands)
 
 
 def as_asked(work: Work, suited: Sequence[Template]) -> list[list[Plan]]:
     """The request as it stands. One with no control is also tried in each template."""
     others = [] if work.is_controlled else [_with_template(template) for template in suited]
     values = [asked(work), *others][: work.options.num]
-    return [[_plan(work, index, own) for index, own in enumerate(values)]]
+    return [[Plan(_job(work, turn, own, _GUIDANCE)) for turn, own in enumerate(values)]]
 
 
 def varied(work: Work, suited: Sequence[Template]) -> list[list[Plan]]:
@@ -58,13 +82,14 @@ def varied(work: Work, suited: Sequence[Template]) -> list[list[Plan]]:
     every = 3 if work.is_controlled else 2  # One turn in so many takes a template.
     plans = []
     for turn in range(count + _RETRY):
-        values: Values = {Similarity.name: _SIMILARITIES[turn % len(_SIMILARITIES)]}
-        share = _SHARES[turn % len(_SHARES)]
-        if suited and turn % every == every - 1:
-            values |= _with_template(suited[turn // every % len(suited)])
-        elif not work.pool.demanding:  # The model would copy.
-            share += 0.5
+        values: Values = {Similarity.name: _by_turns(_SIMILARITIES, turn)}
+        if work.pool.changes and turn % 4 in (0, 3):  # The controls give cause enough to change.
+            values = {}
+        share, moves = _by_turns(_SHARES, turn), turn % every == every - 1
         if work.pool.wishes.template:
-            values.pop(Top2.name, None)
-        plans.append(_plan(work, turn, values | asked(work, turn), share))
+            moves = turn % every != 1
+        elif suited and moves:
+            values |= _with_template(_by_turns(suited, turn // every))
+        job = _job(work, turn, values | asked(work, turn), _by_turns(_GUIDANCES, turn), share)
+        plans.append(Plan(_anchored(work, job, turn // 2) if moves else job))
     return [plans[:count], plans[count:]]

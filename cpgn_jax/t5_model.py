@@ -1,9 +1,8 @@
 """CPGN on T5: the source and then the constraints, as pieces with features added."""
 
 import collections
-import dataclasses
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,8 +19,18 @@ from cpgn_jax.constraints import (
     kinds_named,
 )
 from cpgn_jax.job import Job
-from cpgn_jax.t5_network import COUNTS, FEATURES, PieceFacts, Role, SteeredT5, count_rows
+from cpgn_jax.t5_network import (
+    COUNTS,
+    FEATURES,
+    PieceFacts,
+    Role,
+    SteeredT5,
+    count_rows,
+    without_constraints,
+)
+from paracore.decoding.guidance import Guided
 from paracore.decoding.t5_writer import T5Writer
+from paracore.decoding.writer import FEW_BUCKETS, Draft
 from paracore.nn import t5
 from paracore.text.codecs import T5Codec
 from paracore.text.patterns import words_in
@@ -74,17 +83,23 @@ class _Rows:
 
 class T5Cpgn(T5Writer[Job]):
     network: SteeredT5
+    buckets = FEW_BUCKETS
 
     def __init__(self, spec: dict[str, Any]):
         self.spec, self.kinds = spec, kinds_named(spec["constraints"])
         self._rows, codec = _Rows(self.kinds), T5Codec(spec["base"])
         plain, base = t5.load_t5(spec["base"])
         scale = float(base["words"]["embedding"].std())
-        network = SteeredT5(plain.config, self._rows.size, scale, PieceFacts.of(codec.spellings))
-        super().__init__(codec, network, base, output_share=1.0)
+        network = SteeredT5(plain.config, self._rows.size, scale, PieceFacts.of(codec))
+        super().__init__(codec, network, base)
+        self._model = Guided(self._model, without_constraints)
 
-    def unsteered(self, job: Job) -> Job:
-        return dataclasses.replace(job, values={})
+    def example(self, job: Job) -> dict[str, Any]:
+        return super().example(job) | {"guidance": float(job.guidance)}
+
+    def fluency(self, drafts: Sequence[tuple[Job, Draft]]) -> list[float]:
+        """A draft's own score is inflated by guidance, so it is scored again without."""
+        return [2 * log_prob for log_prob in self.log_probs(drafts)]
 
     def expected_words(self, job: Job) -> int:
         return (

@@ -7,7 +7,6 @@ missing and which tags come next. A pointer then raises or lowers the pieces tha
 
 import dataclasses
 import enum
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -19,6 +18,7 @@ from paracore.nn import cache as kv
 from paracore.nn import t5
 from paracore.nn.layers import Array, PieceBias
 from paracore.syntax.templates import LABELS
+from paracore.text.codecs import Codec
 
 FEATURES = tuple(f"feature_{slot}" for slot in range(7))  # Row numbers; 0 adds nothing.
 REQUEST = ("length", "leaves", "named", "roles", "word_ends")  # What the decoder reads of a batch.
@@ -55,15 +55,15 @@ class PieceFacts:
 
     starts_word: np.ndarray
     starts_token: np.ndarray
-    caseless: np.ndarray  # The same piece in lower case, where there is one.
+    caseless: np.ndarray
 
     @classmethod
-    def of(cls, spellings: Sequence[bytes]) -> "PieceFacts":
-        numbers = {text: piece for piece, text in enumerate(spellings) if text}
+    def of(cls, codec: Codec) -> "PieceFacts":
+        spellings = codec.spellings
         return cls(
             np.array([text.startswith(b" ") for text in spellings], np.int32),
             np.array([text.startswith((b" ", *_TOKEN_MARKS)) for text in spellings], np.int32),
-            np.array([numbers.get(text.lower(), piece) for piece, text in enumerate(spellings)]),
+            codec.caseless,
         )
 
 
@@ -223,3 +223,10 @@ class SteeredT5(t5.T5):
         states, cache, visible = self._decode(cache, visible, x, position)
         states, bias = self._output(request, written, states)
         return bias.added_to(self.logits(states)), (cache, request), (visible, written)
+
+
+def without_constraints(batch: Any) -> dict[str, Array]:
+    """Only the source and its labels."""
+    is_source = t5.shifted(batch["ids"] == t5.EOS).cumsum(1) == 0
+    kept = {name: batch[name] * is_source for name in ("ids", *FEATURES[:2])}
+    return {name: jnp.zeros_like(batch[name]) for name in (*FEATURES, *REQUEST)} | kept

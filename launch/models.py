@@ -11,7 +11,7 @@ from cpgn_jax.paraphraser import KINDS as CPGN_KINDS
 from cpgn_jax.paraphraser import WEIGHTS as CPGN_WEIGHTS
 from paracore import controls, requests
 from paracore.errors import InputError
-from paracore.metrics import entailment
+from paracore.metrics import entailment, naturalness
 from paracore.nn import bert
 from paracore.pipeline import Paraphraser, Tools
 from paracore.requests import Request, Result
@@ -24,11 +24,14 @@ _SOW = flags.DEFINE_string("sow", None, "A SOW training run or export; by defaul
 _PARSER = flags.DEFINE_string("parser", "builtin", "builtin, stanza, or a trained parser's folder.")
 _ENCODER = flags.DEFINE_string("encoder", bert.MINILM, "The model for alignment and BERTScore.")
 _ENTAILMENT = flags.DEFINE_string("entailment", entailment.DEFAULT_MODEL, "The filter's model.")
+_LANGUAGE_MODEL = flags.DEFINE_string(
+    "language_model", naturalness.DEFAULT_MODEL, "The GPT-2 that judges grammar under constraints."
+)
 _NUM = flags.DEFINE_integer("num", 5, "The most paraphrases of each input.")
 _SEED = flags.DEFINE_integer("seed", 0, "Another seed gives other wordings.")
 _NOFILTER = flags.DEFINE_bool("nofilter", False, "Return the best candidates, meaning unchecked.")
 _NOHARD = flags.DEFINE_bool("nohard", False, "Leave the hard controls to the model alone.")
-_BEAM = flags.DEFINE_integer("beam", None, "The beam's width; by default 2, or 4 under controls.")
+_BEAM = flags.DEFINE_integer("beam", None, "The beam's width; by default 2, or 6 under controls.")
 _TOP_K = flags.DEFINE_integer("top_k", None, "Sample from this many pieces, with no beam search.")
 
 _CPGN_CONTROLS = {"length", "include", "exclude", "template", "exemplar", "similarity"}
@@ -46,7 +49,7 @@ class Models:
 
     @functools.cached_property
     def tools(self) -> Tools:
-        return Tools(_PARSER.value, _ENCODER.value, _ENTAILMENT.value)
+        return Tools(_PARSER.value, _ENCODER.value, _ENTAILMENT.value, _LANGUAGE_MODEL.value)
 
     @functools.cached_property
     def sowreap(self) -> SowReap:

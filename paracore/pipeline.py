@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from paracore import controls, passages, requests
-from paracore.decoding import rejection, selection
+from paracore.decoding import merit, rejection, selection
 from paracore.decoding.selection import Candidate, Pool
 from paracore.decoding.wishes import Wishes
 from paracore.decoding.writer import Draft, Writer
@@ -23,19 +23,23 @@ Folder = str | os.PathLike[str]
 Rounds = list[list[Plan]]  # A later round is written only if the earlier ones fall short.
 
 _EXEMPLAR_DEPTH = 3
+_MOST_CHANGES = 6  # However much is asked, the filter gives way no further than for this many.
 
 
 class Tools:
     """The models that every paraphraser needs beside its own."""
 
-    def __init__(self, parser: Folder, encoder: Folder, entailment: Folder):
+    def __init__(self, parser: Folder, encoder: Folder, entailment: Folder, language_model: Folder):
         self.parser = load_parser(str(parser))
         self.encoder = WordEncoder(str(encoder))
-        self.selector = selection.Selector(self.parser, self.encoder, str(entailment))
+        self.selector = selection.Selector(
+            self.parser, self.encoder, str(entailment), str(language_model)
+        )
 
 
 class Paraphraser(abc.ABC):
     _refusals: ClassVar[dict[str, str]]  # The controls that it cannot serve, and who can.
+    _always_constrained: ClassVar = False  # Whether it sets constraints of its own.
 
     def __init__(self, writer: Writer[Any], tools: Tools):
         self._writer, self._tools = writer, tools
@@ -74,7 +78,7 @@ class Paraphraser(abc.ABC):
             seed: Decides which words each candidate tries to change, and any sampling.
             nofilter: Return the best candidate of each order or request, its meaning unchecked.
             nohard: Leave `length`, `include`, `exclude` and `protect` to the model alone.
-            beam: The width of the beam search: by default 2, or 4 under those controls.
+            beam: The width of the beam search: by default 2, or 6 under those controls.
             top_k: Sample from this many likeliest pieces, in place of beam search.
         """
         serve = functools.partial(self._serve, Options(num, seed, nofilter, nohard, beam, top_k))
@@ -146,8 +150,10 @@ class Paraphraser(abc.ABC):
         parse: Parse,
     ) -> Work:
         wishes = self._wishes(request, found.template, parse)
-        demanding = bool(wishes) or found.demands.changes(part.written)
-        pool = Pool(Candidate(part.natural), wishes=wishes, demanding=demanding)
+        misfit = wishes.template.misfit(Template.of(parse.tree)) if wishes.template else 0
+        changes = min(found.demands.changes(part.written) + misfit, _MOST_CHANGES)
+        weights = merit.CONSTRAINED if changes or self._always_constrained else merit.REORDERING
+        pool = Pool(Candidate(part.natural), wishes=wishes, weights=weights, changes=changes)
         return Work(request, options, part, parse, found.demands, pool)
 
     def _fill(self, rounds: dict[Work, Rounds], options: Options) -> None:
@@ -160,10 +166,10 @@ class Paraphraser(abc.ABC):
                 selector.keep_all(pools)
                 return
             selector.compare(pools)
-            candidates = [candidate for pool in pools for candidate in pool.waiting]
-            fluencies = self._writer.fluency([origins[candidate] for candidate in candidates])
-            for candidate, fluency in zip(candidates, fluencies, strict=True):
-                candidate.weigh_fluency(fluency)
+            left = [(pool, candidate) for pool in pools for candidate in pool.waiting]
+            fluencies = self._writer.fluency([origins[candidate] for _, candidate in left])
+            for (pool, candidate), fluency in zip(left, fluencies, strict=True):
+                candidate.merit += pool.weights.per_nat * fluency
             for pool, kept in zip(pools, earlier, strict=True):
                 pool.waiting += kept
             selector.fill(pools, options.num)
@@ -184,7 +190,10 @@ class Paraphraser(abc.ABC):
                     ] += 1
                 for draft in drafts:
                     natural, styled = work.part.finish(draft.text)
+                    if natural in work.faulted:
+                        continue
                     if fault := self._fault(work, draft.text, natural, styled):
+                        work.faulted.add(natural)
                         work.pool.rejected[fault] += 1
                         continue
                     candidate = Candidate(natural, styled, draft.score, plan.order, plan.rules)
@@ -194,13 +203,10 @@ class Paraphraser(abc.ABC):
     def _fault(self, work: Work, draft: str, natural: str, styled: str) -> str | None:
         part, demands = work.part, work.demands
         if demands and not work.options.nohard:
-            if broken := [
-                name for name, met in demands.held(styled, part.written).items() if not met
-            ]:
-                return f"did not obey {broken[0]}"
-            if strain := rejection.strain(
-                part.natural, natural, demands, self._tools.encoder.knows
-            ):
+            for name, met in demands.held(styled, part.written).items():
+                if not met:
+                    return f"did not obey {name}"
+            if strain := rejection.strain(part.natural, natural, demands):
                 return strain
         if work.options.nofilter:
             return None
@@ -209,4 +215,8 @@ class Paraphraser(abc.ABC):
         if natural in work.written:
             return "duplicated another"
         work.written.add(natural)
-        return rejection.surface_fault(part.natural, natural, work.names, demands.named_words())
+        named, knows = demands.named_words(), self._tools.encoder.knows
+        is_constrained = work.pool.weights is merit.CONSTRAINED
+        if is_constrained and rejection.misspells(part.natural, natural, named, knows):
+            return "misspelt a word"
+        return rejection.surface_fault(part.natural, natural, work.names, named)

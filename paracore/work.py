@@ -18,7 +18,7 @@ from paracore.text import synonyms
 
 _AWAY, _TOWARDS = 3.0, 2.0  # In nats: from a source word, and to its synonym.
 _BANNED = 6.0  # On a banned word's first piece, so that the search does not set out on it.
-_FREE_BEAM, _CONTROLLED_BEAM = 2, 4
+_FREE_BEAM, _CONTROLLED_BEAM = 2, 6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Options:
         if self.top_k:
             return Search(1, top_k=self.top_k)
         beams = self.beam or (_CONTROLLED_BEAM if controlled else _FREE_BEAM)
-        return Search(beams, results=1 if self.nofilter else min(beams, 2 + controlled))
+        return Search(beams, results=1 if self.nofilter else min(beams, 4 if controlled else 2))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,6 +63,7 @@ class Work:
     demands: Demands  # On the text that the user gets.
     pool: Pool
     written: set[str] = dataclasses.field(default_factory=set)
+    faulted: set[str] = dataclasses.field(default_factory=set)  # Each is counted only once.
 
     @functools.cached_property
     def model_demands(self) -> Demands:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from paracore.metrics import entailment, similarity
+from paracore.metrics import entailment, naturalness, similarity
 from paracore.nn import bert
 from paracore.pipeline import Folder, Paraphraser, Rounds, Tools
 from paracore.syntax import orders
@@ -40,6 +40,7 @@ class SowReap(Paraphraser):
         parser: Folder = "builtin",
         encoder: Folder = bert.MINILM,
         entailment: Folder = entailment.DEFAULT_MODEL,
+        language_model: Folder = naturalness.DEFAULT_MODEL,
     ) -> "SowReap":
         """Loads the shipped models, or others.
 
@@ -49,8 +50,9 @@ class SowReap(Paraphraser):
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
             entailment: The name or folder of the meaning filter's entailment model.
+            language_model: The same for the GPT-2 that judges grammar under constraints.
         """
-        return cls(model, sow, Tools(parser, encoder, entailment))
+        return cls(model, sow, Tools(parser, encoder, entailment, language_model))
 
     def _given_orders(self, works: Sequence[Work]) -> list[Sequence[int] | None]:
         """Each request's `order`, or the one that its `follow` implies."""

@@ -1,6 +1,7 @@
 """REAP: writes a sentence anew in a given order. The paper's model, and the one on T5."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +52,10 @@ class PaperReap(writer.Writer[Job]):
 class T5Reap(T5Writer[Job]):
     """Reads a tag for how much to reword, the sentence, and its words in the wanted order."""
 
-    uses_order = True
+    uses_order, output_share = True, 0.8
 
     def __init__(self, spec: dict[str, Any]):
-        super().__init__(T5Codec(spec["base"]), *t5.load_t5(spec["base"]), output_share=0.8)
+        super().__init__(T5Codec(spec["base"]), *t5.load_t5(spec["base"]))
 
     def inputs(self, job: Job) -> dict[str, list[int]]:
         ids = [self.codec.pieces.tag(job.wording), *self.codec.encode(job.sentence)]
@@ -64,8 +65,10 @@ class T5Reap(T5Writer[Job]):
             ids += self.codec.encode(Sentence(tuple(words), tuple(style.natural_spaces(words))))
         return {"ids": ids}
 
-    def unsteered(self, job: Job) -> Job:
-        return Job(job.sentence, None)
+    def fluency(self, drafts: Sequence[tuple[Job, writer.Draft]]) -> list[float]:
+        """Rescores with no order too, since a bad order is no excuse for bad English."""
+        plain = self.log_probs([(Job(job.sentence, None), draft) for job, draft in drafts])
+        return [draft.log_prob + total for (_, draft), total in zip(drafts, plain, strict=True)]
 
 
 Reap = PaperReap | T5Reap

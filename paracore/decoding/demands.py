@@ -33,9 +33,15 @@ class Demands:
         }
         return {name: verdict for name, verdict in verdicts.items() if getattr(self, name)}
 
-    def changes(self, source: str) -> bool:
-        """Whether `source` itself would not do."""
-        return not all(self.held(source, source).values())
+    def changes(self, source: str) -> int:
+        """Roughly how many of the source's words must come, go or move."""
+        words, count = words_in(source), len(source.split())
+        fewest, most = self.length or (count, count)
+        moved = any(not pattern.matches(words) for pattern in self.include)
+        banned = sum(phrase.matches(words) for phrase in self.exclude)
+        return (
+            (len(self.new_words(source)) or moved) + banned + max(fewest - count, count - most, 0)
+        )
 
     def new_words(self, source: str) -> list[str]:
         """The required words that `source` lacks."""

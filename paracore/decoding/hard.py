@@ -14,6 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paracore.decoding.demands import Demands
+from paracore.decoding.forecast import Coverage
 from paracore.decoding.interfaces import Array
 from paracore.decoding.lexer import Lexer, Reading, word_hash
 from paracore.decoding.penalties import PiecePenalty
@@ -24,6 +25,7 @@ from paracore.text.style import Sentence
 _OFFERS = 3  # How many pieces of required words each hypothesis may try in a step.
 _PER_WORD = 8  # The levels that a whole word gains; each of its pieces gains one.
 _UNNATURAL = -4.0  # To stop with a lower log-probability than this is to cut the sentence short.
+_MAX_MISS = 20
 _UNLIMITED = 10_000
 _STOP = re.compile(rb"[.?!][\"')]*$")
 _COLUMNS = (
@@ -47,6 +49,7 @@ class _State(NamedTuple):
     matched: Array  # [..., N]
     begun: Array  # Whether a word has been finished.
     piece: Array  # The last one.
+    coverage: Coverage
 
 
 def _roles(pattern: Pattern, common: _Role) -> list[_Role]:
@@ -98,7 +101,7 @@ def _widened(state: _State) -> _State:
 
 
 class HardConstraints(PiecePenalty):
-    """Forbids what breaks a demand, and ranks the rest in levels by the required words written.
+    """Forbids what breaks a demand, and grades the rest by required words and foreseen length.
 
     No hypothesis may end, or write its final stop, before it meets every demand. No word may
     follow that stop.
@@ -125,10 +128,13 @@ class HardConstraints(PiecePenalty):
             )
             self._add_words(columns, phrase, _Role.BANNED | _Role.STEM * is_stem)
         pieces = self._codec.encode(source)
-        uncounted = len(source.text.split()) - self._lexer.count(pieces)  # A lone dash, say.
+        words = self._lexer.words_begun(pieces)
+        uncounted = len(source.text.split()) - sum(words)  # A lone dash, say.
         fewest, most = demands.length or (0, _UNLIMITED)
         return {
             **{name: np.array(columns[name], np.int32) for name in _COLUMNS},
+            "source": pieces,
+            "source_words": words,
             "fewest": fewest - uncounted,
             "most": most - uncounted,
             "inner_stops": int(bool(re.search(r"[.?!].*\w|\w\.\w\.", source.text))),
@@ -156,15 +162,22 @@ class HardConstraints(PiecePenalty):
     def start(self, batch: Any, beams: int) -> _State:
         rows, size = batch["roles"].shape
         reading = Reading.start((rows, beams))
-        return _State(reading, jnp.zeros((rows, beams, size), bool), reading.in_word, reading.word)
+        coverage = Coverage.start(rows, beams, size)
+        return _State(reading, coverage.used, reading.in_word, reading.word, coverage)
 
     def _read(self, batch: Any, state: _State, pieces: Array) -> _State:
         """The state after each of the candidates [B, K, C]."""
-        state = _widened(state)
-        reading, finished = self._lexer.read(state.reading, pieces)
-        for ended, word in finished:
-            state = _after_word(batch, state, ended, word)
-        return state._replace(reading=reading, piece=pieces)
+
+        def read(state: _State, run: Array) -> tuple[_State, None]:
+            reading, ended = state.reading.after(run)
+            state = _after_word(batch, state, ended, state.reading.word)
+            return state._replace(reading=reading), None
+
+        state = jax.tree.map(lambda x: jnp.repeat(x, pieces.shape[-1], axis=2), _widened(state))
+        state, _ = jax.lax.scan(read, state, self._lexer.runs(pieces))
+        caseless = jnp.asarray(self._codec.caseless)
+        coverage = state.coverage.after(caseless[batch["source"]][:, None, None], caseless[pieces])
+        return state._replace(piece=pieces, coverage=coverage)
 
     def advance(self, batch: Any, state: _State, tokens: Array) -> _State:
         return jax.tree.map(lambda x: x[:, :, 0], self._read(batch, state, tokens[..., None]))
@@ -214,5 +227,10 @@ class HardConstraints(PiecePenalty):
         full = state.reading.length[..., None] == of_row("most")
         forbidden |= (closing | full) & (log_probs < _UNNATURAL) & ~is_offer.any(-1)
         partial = jnp.minimum((is_offer * of_row("offer_levels")).max(-1), _PER_WORD - 1)
-        level = _PER_WORD * _done(batch, closed).sum(-1) + partial + ~on_ban.any(-1)
+        foreseen = count + after.coverage.words_left(of_row("source_words"))
+        miss = jnp.maximum(of_row("fewest") - foreseen, foreseen - of_row("most")).clip(
+            0, _MAX_MISS
+        )
+        level = _PER_WORD * (_done(batch, closed).sum(-1) + _MAX_MISS - miss)
+        level += partial + ~on_ban.any(-1)
         return jnp.where(forbidden, -1, level)

@@ -46,6 +46,22 @@ class Reading(NamedTuple):
         zeros, no = jnp.zeros(shape, jnp.int32), jnp.zeros(shape, bool)
         return cls(zeros, no, zeros, no, zeros)
 
+    def after(self, run: Array) -> tuple["Reading", Array]:
+        """Also returns whether the run ended the unfinished word."""
+        kind, code, shift = run
+        letters, idle = kind == _LETTERS, kind == _NOTHING
+        joins = (kind == _JOINER) & self.in_word & (self.joiner == 0)
+        ends = self.in_word & ~(letters | joins | idle)
+        joined = jnp.where(self.joiner != 0, self.word * _BASE + self.joiner, self.word)
+        reading = Reading(
+            word=jnp.where(letters, joined * shift + code, jnp.where(ends, 0, self.word)),
+            in_word=letters | (self.in_word & ~ends),
+            joiner=jnp.where(joins, code, jnp.where(idle, self.joiner, 0)),
+            counted=letters | (self.counted & (kind != _SPACE)),
+            length=self.length + (letters & ~self.counted),
+        )
+        return reading, ends
+
 
 class Lexer:
     """Holds each piece as a few runs: of letters, of marks, of spaces, or one joiner."""
@@ -69,26 +85,15 @@ class Lexer:
             for run in _RUN.finditer(text)
         ]
 
-    def count(self, pieces: Sequence[int]) -> int:
-        """What `Reading.length` is after these pieces."""
-        kinds = [k for p in pieces for k, _, _ in self._runs[p] if k in (_LETTERS, _SPACE)]
-        return sum(a != b == _LETTERS for a, b in zip([_SPACE, *kinds], kinds, strict=False))
+    def words_begun(self, pieces: Sequence[int]) -> list[int]:
+        """What each of these pieces in turn adds to `Reading.length`."""
+        begun, counted = [0] * len(pieces), False
+        for index, piece in enumerate(pieces):
+            for kind, _, _ in self._runs[piece]:
+                begun[index] += kind == _LETTERS and not counted
+                counted = kind == _LETTERS or (counted and kind != _SPACE)
+        return begun
 
-    def read(self, now: Reading, pieces: Array) -> tuple[Reading, list[tuple[Array, Array]]]:
-        """Also returns, for each run, whether it ended a word, and that word's hash."""
-        runs, finished = jnp.asarray(self._table)[pieces], []
-        for index in range(runs.shape[-2]):
-            kind, code, shift = (runs[..., index, column] for column in range(3))
-            letters, idle = kind == _LETTERS, kind == _NOTHING
-            joins = (kind == _JOINER) & now.in_word & (now.joiner == 0)
-            ends = now.in_word & ~(letters | joins | idle)
-            finished.append((ends, now.word))
-            joined = jnp.where(now.joiner != 0, now.word * _BASE + now.joiner, now.word)
-            now = Reading(
-                word=jnp.where(letters, joined * shift + code, jnp.where(ends, 0, now.word)),
-                in_word=letters | (now.in_word & ~ends),
-                joiner=jnp.where(joins, code, jnp.where(idle, now.joiner, 0)),
-                counted=letters | (now.counted & (kind != _SPACE)),
-                length=now.length + (letters & ~now.counted),
-            )
-        return now, finished
+    def runs(self, pieces: Array) -> Array:
+        """[R, 3, ...]: what `Reading.after` takes, for each of a piece's runs in turn."""
+        return jnp.moveaxis(jnp.asarray(self._table)[pieces], (-2, -1), (0, 1))

@@ -15,8 +15,12 @@ _QUESTION_WORDS = frozenset(["why", "where", "when", "who"])
 _PERSONS = [
     set(s.split()) for s in ("i me my mine", "we us our ours", "he him his", "she her hers")
 ]
-_NEVER_LAST = frozenset(
-    re.findall(r"\w+", "a an the and or but if because of my your our their its")
+_LEADING = frozenset(  # Words that lead on to others.
+    re.findall(
+        r"\w+",
+        """a an the my your our their its and or but if because as than that which while
+        of in on at to for with by from about""",
+    )
 )
 _NEAR_SPELLING = 0.7
 _WRONG_ARTICLE = re.compile(r"\b[Aa] (?!one|once|eu)[aeio]|\b[Aa]n [b-df-gj-np-tv-z][a-z]")
@@ -67,26 +71,40 @@ def surface_fault(
     return None
 
 
-def _is_disguise(word: str, banned: str) -> bool:
-    same = difflib.SequenceMatcher(None, word, banned).ratio() >= _NEAR_SPELLING
-    return same or (len(banned) > 3 and banned in word)
+def misspells(source: str, output: str, free: Set[str], knows: Callable[[str], bool]) -> bool:
+    """Whether a new, uncommon word is nearly one of the source's. `knows` tells common words."""
+    before = set(bare_words(source))
+    new = set(bare_words(output)) - before - set(bare_words(" ".join(free)))
+    return any(
+        difflib.SequenceMatcher(None, word, old).ratio() >= _NEAR_SPELLING
+        for word in itertools.filterfalse(knows, new)
+        for old in before
+    )
 
 
-def strain(source: str, output: str, demands: Demands, knows: Callable[[str], bool]) -> str | None:
-    """How `output` meets its demands in letter only, if it does. `knows` tells common words."""
+def strain(source: str, output: str, demands: Demands) -> str | None:
+    """How `output` meets its demands in letter only, if it does."""
     before, after = bare_words(source), bare_words(output)
     if not after or before == after:
         return None
-    asked = set(bare_words(" ".join(demands.new_words(source))))
     gained_sentence = len(split_sentences(tokenize(output))) > len(
         split_sentences(tokenize(source))
     )
-    if after[: len(before)] == before or (gained_sentence and (asked or demands.length)):
+    # Whatever changed earlier, the source's last words are followed by none but new ones.
+    tail = next((after[i + 2 :] for i in range(len(after)) if after[i : i + 2] == before[-2:]), [])
+    required = bare_words(" ".join(demands.new_words(source)))
+    tacked = bool(tail) and set(tail) <= set(required) and not set(tail) & set(before)
+    if (
+        tacked
+        or after[: len(before)] == before
+        or (gained_sentence and (demands.include or demands.length))
+    ):
         return "only added words at the end"
-    if before[: len(after)] == after or (after[-1] in _NEVER_LAST and after[-1] != before[-1]):
+    dangles = after[-1] in _LEADING and after[-1] != before[-1]
+    anchored = any(p.closes and p.words[-1].lower() == after[-1] for p in demands.include)
+    if before[: len(after)] == after or (dangles and not anchored):
         return "were cut short"
-    banned = [word for phrase in demands.exclude for word in bare_words(phrase.words[-1])]
-    invented = (word for word in set(after) - set(before) - asked if not knows(word))
-    if any(_is_disguise(word, other) for word in invented for other in banned):
-        return "misspelt a banned word"
+    stutters = {(a, b) for a, b in itertools.pairwise(after) if a + "s" == b or a == b + "s"}
+    if stutters - set(itertools.pairwise(before)) - {("a", "as"), ("as", "a")}:
+        return "repeated words"
     return None

@@ -1,49 +1,35 @@
-"""From candidates to a short list that is faithful, then fluent, then varied.
-
-A candidate's merit is roughly the log-odds that it is grammatical and means the same. See
-"Ranking" in docs/architecture.md for where the weights come from.
-"""
+"""From candidates to a short list that is faithful, then fluent, then varied."""
 
 import collections
 import dataclasses
 import functools
 import logging
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-import numpy as np
-
+from paracore.decoding import merit
 from paracore.decoding.wishes import Wishes
 from paracore.metrics import lexical, similarity
-from paracore.metrics.drift import Drift, drift
+from paracore.metrics.drift import drift, lost_verbs
 from paracore.metrics.entailment import Entailment
+from paracore.metrics.naturalness import Naturalness
 from paracore.nn.hub import MissingModelError
-from paracore.syntax.parser import MAX_TOKENS, Parse, Parser
+from paracore.syntax.parser import MAX_TOKENS, Parser
 from paracore.syntax.templates import Template
 from paracore.text.tokens import tokenize
 
 log = logging.getLogger("sowreap")
 
+T = TypeVar("T")
+
 _MIN_SIMILARITY = 0.715  # See "The similarity threshold" in docs/results.md.
 _MIN_ENTAILMENT = 0.5
+_MAX_GAIN = 3.0
 
-_BASE_MERIT, _PER_LOG_LENGTH = -5.2, 3.7  # Longer sentences are less likely, but no worse.
-_SHORT = 8  # The weights were fitted on no shorter sentences.
-_PER_NAT, _PER_DOUBT = 0.17, 0.65
-_PER_SLIP = Drift(
-    dropped=1.4,
-    invented=0.3,
-    inflected=1.6,
-    reattached=0.5,
-    shortened=0.6,
-    guessed=0.3,
-    reworded=-0.9,
-)
-_SURE = 0.005  # A smaller chance of non-entailment than this says nothing more.
 FEW = 3  # Up to this many are wanted enough to accept a lower merit, or a near twin.
 _MIN_MERIT_OF_FEW, _MIN_MERIT = -1.8, 0.0
-_ALLOWANCE = 2.0  # Off both, where the controls force a change.
-_LOOSE_ALLOWANCE = 10.0  # And further, for the loosest similarity.
+_PER_CHANGE = 0.4  # Off both, for each change that the controls force.
+_LOOSE_ALLOWANCE = 6.0  # And further, for the loosest similarity.
 _VARIETY, _FIRST_REORDERED = 9.0, 1.5  # In choosing the list.
 _NOVELTY = 3.0  # In sorting it.
 _MAX_LIKENESS = 0.7
@@ -75,9 +61,6 @@ class Candidate:
     def likeness(self, other: "Candidate") -> float:
         return 2 * len(self.runs & other.runs) / (len(self.runs) + len(other.runs))
 
-    def weigh_fluency(self, log_prob: float) -> None:
-        self.merit += _PER_NAT * log_prob
-
 
 @dataclasses.dataclass
 class Pool:
@@ -88,7 +71,8 @@ class Pool:
     chosen: list[Candidate] = dataclasses.field(default_factory=list)
     rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     wishes: Wishes = dataclasses.field(default_factory=Wishes)
-    demanding: bool = False  # Whether the controls force a change.
+    weights: merit.Weights = merit.REORDERING
+    changes: int = 0  # How many the controls force, roughly in words.
 
     @property
     def min_entailment(self) -> float:
@@ -108,7 +92,7 @@ class Pool:
     def prune(self) -> None:
         """Rejects the candidates that can no longer be chosen."""
         ample = len(self.chosen) >= FEW
-        allowance = _ALLOWANCE * self.demanding + _LOOSE_ALLOWANCE * self.wishes.looseness
+        allowance = _PER_CHANGE * self.changes + _LOOSE_ALLOWANCE * self.wishes.looseness
         for candidate in list(self.waiting):
             if candidate.similarity < min(_MIN_SIMILARITY, (self.wishes.similarity or 1) - 0.05):
                 self.reject(candidate, "strayed too far from the source")
@@ -139,20 +123,31 @@ class Pool:
         del self.chosen[count:]
 
 
+def _optional(load: Callable[[str], T], model: str, check: str) -> T | None:
+    try:
+        return load(model)
+    except MissingModelError as error:
+        log.warning("warning: going on without the %s check: %s", check, error)
+        return None
+
+
 class Selector:
-    def __init__(self, parser: Parser, encoder: similarity.WordEncoder, entailment_model: str):
-        self._parser, self._encoder, self._model = parser, encoder, entailment_model
+    def __init__(
+        self, parser: Parser, encoder: similarity.WordEncoder, entailment: str, language_model: str
+    ):
+        self._parser, self._encoder = parser, encoder
+        self._entailment, self._language_model = entailment, language_model
 
     @functools.cached_property
     def entailment(self) -> Entailment | None:
-        try:
-            return Entailment(self._model)
-        except MissingModelError as error:
-            log.warning("warning: going on without the entailment check: %s", error)
-            return None
+        return _optional(Entailment, self._entailment, "entailment")
 
-    def _analyse(self, pools: Sequence[Pool]) -> Iterator[tuple[Candidate, Parse, Drift]]:
-        """Sets each candidate's similarity and fit; yields it, its source's parse and its slips."""
+    @functools.cached_property
+    def naturalness(self) -> Naturalness | None:
+        return _optional(Naturalness, self._language_model, "grammar")
+
+    def _analyse(self, pools: Sequence[Pool]) -> None:
+        """Aligns each candidate with its source, for its similarity, its fit and its slips."""
         texts = [c.text for pool in pools for c in (pool.source, *pool.waiting)]
         parses = self._parser.parse([tokenize(text or "*")[:MAX_TOKENS] for text in texts])
         analysed = zip(parses, self._encoder.encode([p.words for p in parses]), strict=True)
@@ -161,24 +156,27 @@ class Selector:
             for candidate, (output, vectors) in zip(pool.waiting, analysed, strict=False):
                 candidate.similarity = similarity.bertscore(source_vectors, vectors)
                 facts = Template.of(output.tree), candidate.similarity
-                candidate.held, candidate.misfit = (
-                    pool.wishes.held(*facts),
-                    pool.wishes.cost(*facts),
-                )
-                matrix = similarity.word_similarity(source_vectors, vectors)
-                yield candidate, source, drift(source, output, matrix)
+                candidate.held = pool.wishes.held(*facts)
+                candidate.misfit = pool.wishes.cost(*facts)
+                slips = drift(source, output, similarity.word_similarity(source_vectors, vectors))
+                lost = lost_verbs(source, output)
+                candidate.merit = pool.weights.of_alignment(len(source.tokens), slips, lost)
 
     def compare(self, pools: Sequence[Pool]) -> None:
-        """Aligns each candidate with its source, for its similarity and its slips."""
-        for candidate, source, slips in self._analyse(pools):
-            base = _BASE_MERIT + _PER_LOG_LENGTH * math.log(max(len(source.tokens), _SHORT))
-            candidate.merit = base - float(np.dot(slips, _PER_SLIP))
+        """Gives each candidate its first merit, from all but the writer and entailment."""
+        self._analyse(pools)
+        read = [(pool, c) for pool in pools if pool.weights.per_gain for c in pool.waiting]
+        if read and self.naturalness:
+            gains = self.naturalness.gains([(pool.source.text, c.text) for pool, c in read])
+            for (pool, candidate), gain in zip(read, gains, strict=True):
+                # Beyond this, a gain comes of saying less.
+                candidate.merit += pool.weights.per_gain * min(gain, _MAX_GAIN)
         for pool in pools:
             pool.prune()
 
     def keep_all(self, pools: Sequence[Pool]) -> None:
         """Measures the candidates and rejects none. Only a soft control needs them parsed."""
-        collections.deque(self._analyse([pool for pool in pools if pool.wishes]), maxlen=0)
+        self._analyse([pool for pool in pools if pool.wishes])
         pairs = [(pool.source, c) for pool in pools if not pool.wishes for c in pool.waiting]
         scores = self._encoder.bertscores([(source.text, c.text) for source, c in pairs])
         for (_, candidate), score in zip(pairs, scores, strict=True):
@@ -216,6 +214,6 @@ class Selector:
             chances = self.entailment.both_ways(pairs, [pool.min_entailment for pool, _ in asked])
         for (pool, candidate), chance in zip(asked, chances, strict=True):
             candidate.entailed = chance > pool.min_entailment
-            candidate.merit -= _PER_DOUBT * math.log(max((1 - chance) / _SURE, 1))
+            candidate.merit += pool.weights.of_entailment(chance)
             if not candidate.entailed:
                 pool.reject(candidate, "failed two-way entailment")

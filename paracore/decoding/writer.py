@@ -9,15 +9,17 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from flax import linen as nn
 
-from paracore import devices
+from paracore import batching, devices
 from paracore.decoding.decoder import Decoder, Hypothesis
 from paracore.decoding.demands import Demands
 from paracore.decoding.hard import HardConstraints
-from paracore.decoding.interfaces import FlaxStepModel
+from paracore.decoding.interfaces import FlaxStepModel, StepModel
 from paracore.decoding.penalties import PiecePenalty
 from paracore.decoding.search import Search
 from paracore.text.codecs import Codec
 from paracore.text.style import Sentence
+
+FEW_BUCKETS = (32, 64, 128, 256, 512)  # For searches that are slow to compile.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,11 +45,17 @@ J = TypeVar("J", bound=Job)
 
 
 class Writer(abc.ABC, Generic[J]):
-    def __init__(self, codec: Codec, network: nn.Module, output_share: float = 1.0):
+    output_share = 1.0  # Of the longest input's length, the room that outputs need.
+    buckets: Sequence[int] = batching.BUCKETS
+
+    def __init__(self, codec: Codec, network: nn.Module):
         self.codec = codec
-        model = FlaxStepModel(network, codec.start_id, codec.end_id)
-        self._make_decoder = functools.partial(Decoder, model, output_share=output_share)
-        self._free = self._make_decoder(PiecePenalty(codec.never_written))
+        self._model: StepModel = FlaxStepModel(network, codec.start_id, codec.end_id)
+
+    @functools.cached_property
+    def _free(self) -> Decoder:
+        penalty = PiecePenalty(self.codec.never_written)
+        return Decoder(self._model, penalty, self.output_share, buckets=self.buckets)
 
     @functools.cached_property
     def _hard(self) -> HardConstraints:
@@ -55,7 +63,7 @@ class Writer(abc.ABC, Generic[J]):
 
     @functools.cached_property
     def _bound(self) -> Decoder:
-        return self._make_decoder(self._hard)
+        return Decoder(self._model, self._hard, self.output_share, buckets=FEW_BUCKETS)
 
     @abc.abstractmethod
     def inputs(self, job: J) -> dict[str, list[int]]: ...
@@ -109,8 +117,5 @@ class Writer(abc.ABC, Generic[J]):
         ]
 
     def fluency(self, drafts: Sequence[tuple[J, Draft]]) -> list[float]:
-        """The sum of each draft's log-probabilities with its job's steering and without.
-
-        A model that never learnt to do without counts the first twice.
-        """
+        """For ranking: the sum of two log-probabilities of each draft, by default the same."""
         return [2 * draft.log_prob for _, draft in drafts]

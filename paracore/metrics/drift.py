@@ -9,6 +9,10 @@ from paracore.syntax.parser import Parse
 from paracore.text import synonyms
 
 _PRESENT = ("VBZ", "VBP")
+_FINITE = frozenset([*_PRESENT, "VBD", "MD"])
+_BE = frozenset(
+    ["am", "is", "are", "was", "were", "be", "been", "being", "'s", "'re", "get", "got"]
+)
 
 
 class Drift(NamedTuple):
@@ -61,4 +65,27 @@ def drift(source: Parse, output: Parse, similarity: np.ndarray) -> Drift:
         shortened=max(len(words) - len(written), 0),
         guessed=len(trust) - sum(trust),
         reworded=sum(trust),
+    )
+
+
+def _passives(parse: Parse) -> set[str]:
+    words = [word.lower() for word in parse.words]
+    return {
+        words[index]
+        for index, tag in enumerate(parse.tags)
+        if tag == "VBN" and not _BE.isdisjoint(words[max(index - 3, 0) : index])
+    }
+
+
+def lost_verbs(source: Parse, output: Parse) -> int:
+    """Counts a lost last finite verb, and each passive that kept its subject but lost its `be`."""
+
+    def opening(parse: Parse, verb: str) -> set[str]:
+        words = [word.lower() for word in parse.words]
+        return set(filter(is_content_word, words[: words.index(verb)])) if verb in words else set()
+
+    was, is_finite = (not _FINITE.isdisjoint(parse.tags) for parse in (source, output))
+    bare = _passives(source) - _passives(output)
+    return (was and not is_finite) + sum(
+        bool(opening(source, v) & opening(output, v)) for v in bare
     )

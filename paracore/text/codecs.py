@@ -4,6 +4,8 @@ import abc
 import functools
 from collections.abc import Sequence
 
+import numpy as np
+
 from paracore.nn import t5
 from paracore.text import placeholders, style, vocabulary
 from paracore.text.style import Sentence
@@ -34,6 +36,12 @@ class Codec(abc.ABC):
 
     @abc.abstractmethod
     def mask(self, sentence: Sentence) -> placeholders.Masked: ...
+
+    @functools.cached_property
+    def caseless(self) -> np.ndarray:
+        """For each piece, the same in lower case, where there is one."""
+        numbers = {text: piece for piece, text in enumerate(self.spellings) if text}
+        return np.array([numbers.get(t.lower(), piece) for piece, t in enumerate(self.spellings)])
 
     def pieces_of(self, word: str) -> list[int]:
         return self.encode(Sentence((word,), (False,)))[:-1]

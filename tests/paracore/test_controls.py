@@ -1,7 +1,7 @@
 import pytest
 
 from paracore import controls, requests
-from paracore.decoding.rejection import strain
+from paracore.decoding.rejection import misspells, strain
 from paracore.errors import InputError
 from paracore.requests import Request
 from paracore.syntax.templates import read_template
@@ -110,13 +110,19 @@ def test_demands_reach_the_model_in_its_own_terms():
         ({"include": "hotel"}, "The old hotel guests left because it rained.", None),
         ({"length": 4}, "The old guests left.", "cut short"),
         ({"length": 5}, "The elderly guests left because.", "cut short"),
-        ({"exclude": "guests"}, "The old guestss left because it rained.", "misspelt"),
+        ({"include": "hotel"}, "The elderly guests left as it rained hotel.", "only added"),
         ({"exclude": "guests"}, "The old visitors left because it rained.", None),
     ],
 )
 def test_meeting_a_demand_in_letter_only_is_a_fault(given, output, fault):
-    found = strain(TEXT, output, demands(**given), {"visitors"}.__contains__)
+    found = strain(TEXT, output, demands(**given))
     assert fault in found if fault else found is None
+
+
+def test_a_banned_word_may_not_come_back_misspelt():
+    words = ("guestss", "gests", "guest", "lodgers")
+    found = [misspells(TEXT, f"The {w} left.", {"guests"}, {"guest"}.__contains__) for w in words]
+    assert found == [True, True, False, False]
 
 
 def test_a_template_is_read_in_any_common_form_and_fits_to_its_own_depth():

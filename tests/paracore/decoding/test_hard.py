@@ -30,6 +30,7 @@ SOURCE = Sentence.of("cat dog")
 class ToyCodec:
     end_id, never_written = END, (0,)
     spellings = tuple(piece.encode() for piece in PIECES)
+    caseless = np.arange(len(PIECES))
 
     def pieces_of(self, word):
         rest, pieces = " " + word, []
@@ -193,10 +194,10 @@ def test_the_lexer_finds_the_words_of_real_pieces():
     codec = T5Codec("google-t5/t5-small")
     text = "The state-run U.S. firm's (1,200 workers) didn't--so \"Café\" owners' said; 3.5%/year. "
     pieces = codec.encode(Sentence.of(text)) + codec.pieces_of("end")
-    read = jax.jit(Lexer(codec.spellings).read)
-    now, hashes = Reading.start(()), []
-    for piece in pieces:
-        now, finished = read(now, jnp.int32(piece))
-        hashes += [int(word) for ended, word in finished if ended]
+    runs = Lexer(codec.spellings).runs(jnp.array(pieces)).transpose(2, 0, 1).reshape(-1, 3)
+    now, hashes, after = Reading.start(()), [], jax.jit(Reading.after)
+    for run in np.array(runs):
+        word, (now, ended) = now.word, after(now, run)
+        hashes += [int(word)] * bool(ended)
     assert hashes == [word_hash(w + "'s" * (w == "firm")) for w in words_in(text)]
     assert now.length == len(text.split()) + 1

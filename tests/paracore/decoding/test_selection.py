@@ -2,8 +2,10 @@ import logging
 
 import pytest
 
+from paracore.decoding import merit
 from paracore.decoding.rejection import surface_fault
 from paracore.decoding.selection import Candidate, Pool, Selector
+from paracore.metrics import naturalness
 from paracore.metrics.entailment import DEFAULT_MODEL
 
 SOURCE = "On Monday, Ines paid $40 for the old lamp."
@@ -44,7 +46,7 @@ def test_entailment_is_needed_in_both_directions():
         "We went home because the shop was closed.",
         {"We went home.": 0, "We went home because the shop was open.": -0.1, kept: -0.2},
     )
-    Selector(None, None, DEFAULT_MODEL).fill([pool], 3)
+    Selector(None, None, DEFAULT_MODEL, None).fill([pool], 3)
     assert [candidate.text for candidate in pool.chosen] == [kept]
     assert pool.rejected == {"failed two-way entailment": 2}
 
@@ -56,7 +58,7 @@ def test_without_the_entailment_model_it_warns_once_and_ranks_for_variety(tmp_pa
     merits = {twin: -0.1, best: 0, other: -2, last: -2}
     pool = pool_of("A gale struck overnight.", merits)
     with caplog.at_level(logging.WARNING, "sowreap"):
-        Selector(None, None, str(tmp_path / "absent")).fill([pool], 3)
+        Selector(None, None, str(tmp_path / "absent"), None).fill([pool], 3)
     assert {candidate.text for candidate in pool.chosen} == {best, other, last}
     assert caplog.text.count("without the entailment check") == 1
 
@@ -71,6 +73,21 @@ def test_slips_that_entailment_overlooks_cost_merit(parser, encoder):
     pool = pool_of(
         "The farmer sells a red tractor every spring.", dict.fromkeys([sound, *slips], 0)
     )
-    Selector(parser, encoder, DEFAULT_MODEL).compare([pool])
+    Selector(parser, encoder, DEFAULT_MODEL, None).compare([pool])
     best, *others = pool.waiting
     assert len(others) == 3 and all(other.merit < best.merit - 1 for other in others)
+
+
+def test_under_constraints_bad_grammar_and_a_lost_passive_cost_merit(parser, encoder):
+    sound = "The guests were told about the change by email."
+    faulty = [
+        "The guests told about the change by email.",
+        "The guests were told the about change.",
+    ]
+    pool = pool_of(
+        "The guests were told of the change by email.", dict.fromkeys([sound, *faulty], 0)
+    )
+    pool.weights, pool.changes = merit.CONSTRAINED, 100  # So that none is rejected.
+    Selector(parser, encoder, DEFAULT_MODEL, naturalness.DEFAULT_MODEL).compare([pool])
+    best, *others = pool.waiting
+    assert len(others) == 2 and all(other.merit < best.merit - 1 for other in others)

@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from paracore.errors import InputError
-from paracore.nn import bert, hub, lora, t5
+from paracore.nn import bert, gpt2, hub, lora, t5
 
 
 def padded_ids(pad, length=150):
@@ -31,6 +31,17 @@ def test_t5_matches_transformers(make_t5, settings):
     wanted = reference(torch.tensor(ids), torch.tensor(ids != 0), labels=torch.tensor(targets))
     found = t5_logits(*t5.load_t5(folder), ids, targets)
     np.testing.assert_allclose(found, wanted.logits.detach(), atol=1e-4)
+
+
+def test_gpt2_matches_transformers(tmp_path):
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 60, "n_embd": 32, "n_layer": 2, "n_head": 4, "initializer_range": 0.2}
+    config = transformers.GPT2Config(bos_token_id=0, eos_token_id=0, **sizes)
+    reference = transformers.GPT2LMHeadModel(config).eval()
+    reference.save_pretrained(tmp_path)
+    (network, params), ids = gpt2.load_gpt2(str(tmp_path)), padded_ids(0, 20)
+    found = jax.jit(network.apply)({"params": params}, ids)
+    np.testing.assert_allclose(found, reference(torch.tensor(ids)).logits.detach(), atol=1e-4)
 
 
 @pytest.mark.parametrize("kind", ["Bert", "Roberta"])
