@@ -14,6 +14,8 @@ def count_templates(pairs: Iterable[tuple[Template, Template]]) -> dict[str, Any
     targets: collections.Counter[str] = collections.Counter()
     moves: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for source, target in pairs:
+        if len(target.children) > 1:  # The parser found no one phrase over the whole text.
+            continue
         targets[str(target.top(2))] += 1
         moves[str(source.top(2))][str(target.top(2))] += 1
     sources = sorted(moves, key=lambda source: -moves[source].total())[:_SOURCES]

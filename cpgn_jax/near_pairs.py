@@ -54,9 +54,9 @@ def reworded(
     source: list[Token], target: list[Token], rng: np.random.Generator
 ) -> list[Token] | None:
     """The target, with up to three of its rewordings undone. Moved phrases do not count."""
-    sides = ([token.word.lower() for token in side] for side in (source, target))
+    before, after = ([token.word.lower() for token in side] for side in (source, target))
     edits = []
-    for kind, i, j, m, n in difflib.SequenceMatcher(None, *sides, autojunk=False).get_opcodes():
+    for kind, i, j, m, n in difflib.SequenceMatcher(None, before, after, False).get_opcodes():
         old, new = _content(source[i:j]), _content(target[m:n])
         moved = old & _content(target) or new & _content(source)
         has_words = any(token.word.isalpha() for token in source[i:j] + target[m:n])

@@ -45,8 +45,8 @@ def asked(work: Work, turn: int = 0) -> Values:
     template = wishes.detail if wishes.detail and turn % 2 else wishes.template
     values = _with_template(template) if template else {}
     values |= {
-        Length.name: lengths and _by_turns(lengths, turn),
-        Include.name: demands.include,
+        Length.name: _by_turns(lengths or [0], turn),
+        Include.name: tuple(pattern.as_typed() for pattern in demands.include),
         Exclude.name: demands.exclude,
         Similarity.name: wishes.similarity and wishes.similarity + _by_turns(_SHIFTS, turn),
     }
@@ -64,9 +64,10 @@ def _anchored(work: Work, job: Job, turn: int) -> Job:
     found = anchors(template, work.parse.tree, job.sentence) if template else []
     if not found or work.options.nohard or any(p.opens for p in job.demands.include):
         return job
-    include = (_by_turns(found, turn), *job.demands.include)
-    demands = dataclasses.replace(job.demands, include=include)
-    return dataclasses.replace(job, values=job.values | {Include.name: include}, demands=demands)
+    opening = _by_turns(found, turn)
+    demands = dataclasses.replace(job.demands, include=(opening, *job.demands.include))
+    values = job.values | {Include.name: (opening, *job.values.get(Include.name, ()))}
+    return dataclasses.replace(job, values=values, demands=demands)
 
 
 def as_asked(work: Work, suited: Sequence[Template]) -> list[list[Plan]]:

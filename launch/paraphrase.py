@@ -69,10 +69,14 @@ def _results() -> Iterator[Result]:
     items: Iterator[Request | Result] = iter([Request(_TEXT.value or "", id=1)])
     if _INPUT.value is not None:
         items = request_files.read_requests(_INPUT.value, _INPUT_FORMAT.value)
+    unseen = set(_PROTECT.value or ()) if many else set()
     while chunk := list(itertools.islice(items, requests.CHUNK)):
         asked = [requests.with_shared(i, shared, many) for i in chunk if isinstance(i, Request)]
+        unseen -= {span for span in unseen for request in asked if span in str(request.text)}
         served = iter(chosen.paraphrase(asked))
         yield from (next(served) if isinstance(item, Request) else item for item in chunk)
+    for span in sorted(unseen):
+        cli.log.warning("warning: no input has the protected span %r", span)
 
 
 def main() -> None:

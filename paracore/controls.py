@@ -11,7 +11,8 @@ from paracore.errors import InputError
 from paracore.requests import Request, check_text, listed
 from paracore.syntax.parser import MAX_TOKENS
 from paracore.syntax.templates import Template, read_template
-from paracore.text.patterns import Pattern, words_in
+from paracore.text.patterns import Pattern, count_whole, words_in
+from paracore.text.tokens import VERBATIM
 
 MAX_PATTERN_WORDS = 200  # In one request.
 _RIVALS = (
@@ -67,6 +68,17 @@ def _check_anchors(patterns: dict[str, Pattern]) -> None:
                 raise InputError(f"{name} and {other} cannot both {verb} the sentence")
 
 
+def _check_whole_sentences(patterns: dict[str, Pattern], length: tuple[int, int] | None) -> None:
+    for name, whole in patterns.items():
+        if whole.opens and whole.closes and len(whole.runs) == 1:
+            too_short = length is not None and len(whole.words) < length[0]
+            if too_short or not all(other.matches(whole.words) for other in patterns.values()):
+                raise InputError(
+                    f"{name} is the whole sentence, which leaves no room for the other controls; "
+                    "put * where more words may come"
+                )
+
+
 def _check_room(texts: list[str], most: int) -> None:
     """Patterns may share words, so each word counts as often as the one that needs it most."""
     needed: collections.Counter[tuple[str, ...]] = collections.Counter()
@@ -91,6 +103,7 @@ def _demands(request: Request) -> Demands:
     banned = tuple(phrase for text in exclude for phrase in Pattern.read(text).phrases())
     _check_bans(required | spans, banned)
     _check_anchors(required)
+    _check_whole_sentences(required, length)
     if length:
         _check_room(include + protect, length[1])
     return Demands(length, tuple(required.values()), banned, tuple(s.strip() for s in protect))
@@ -122,6 +135,10 @@ def checked(request: Request) -> Controls:
     check_text("text", request.text)
     controls = read_controls(request)
     for span in controls.demands.protect:
-        if span not in request.text:
-            raise InputError(f"protect names {span!r}, which is not in the text")
+        if not count_whole(span, request.text):
+            fault = "cuts a word of" if span in request.text else "is not in"
+            raise InputError(f"protect names {span!r}, which {fault} the text")
+    spans = re.findall(VERBATIM, request.text) if controls.demands.exclude else []
+    kept = {f"the text's {span!r}": Pattern.of_parts([span]) for span in spans}
+    _check_bans(kept, controls.demands.exclude)
     return controls

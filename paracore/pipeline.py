@@ -190,6 +190,7 @@ class Paraphraser(abc.ABC):
                     ] += 1
                 for draft in drafts:
                     natural, styled = work.part.finish(draft.text)
+                    styled = work.demands.with_spans_restored(styled)
                     if natural in work.faulted:
                         continue
                     if fault := self._fault(work, draft.text, natural, styled):

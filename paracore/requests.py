@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from paracore.errors import InputError
+from paracore.text.patterns import count_whole
 
 CHUNK = 64  # Requests that go through the pipeline together.
 MAX_NUM = 50
@@ -102,8 +103,8 @@ def with_shared(request: Request, shared: Request, one_of_many: bool) -> Request
     own, others = controls_of(request), controls_of(shared)
     overridden = set(own).union(*(group for group in _ALTERNATIVES if group & own.keys()))
     if one_of_many and "protect" in others:
-        spans = listed(shared.protect)
-        others["protect"] = [s for s in spans if not isinstance(s, str) or s in str(request.text)]
+        spans, text = listed(shared.protect), str(request.text)
+        others["protect"] = [s for s in spans if not isinstance(s, str) or count_whole(s, text)]
     return dataclasses.replace(request, **{n: v for n, v in others.items() if n not in overridden})
 
 

@@ -1,12 +1,13 @@
 """The hard controls: what every output must do, and whether a text does it."""
 
 import dataclasses
-import itertools
-from collections.abc import Iterable
+import re
 
-from paracore.text.patterns import Pattern, words_in
+from paracore.text.patterns import Pattern, count_whole, words_in
 from paracore.text.placeholders import Masked
 from paracore.text.tokens import STRAIGHT_QUOTES
+
+_DETACHED = re.compile(r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m)\b)", re.I)  # As in tokenised text.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,11 +28,18 @@ class Demands:
             "include": all(pattern.matches(words) for pattern in self.include),
             "exclude": not any(phrase.matches(words) for phrase in self.exclude),
             "protect": all(
-                _count(span, text) >= _count(span, source) and text.count(span) >= (span in source)
-                for span in self.protect
+                count_whole(span, text) >= count_whole(span, source) for span in self.protect
             ),
         }
         return {name: verdict for name, verdict in verdicts.items() if getattr(self, name)}
+
+    def with_spans_restored(self, text: str) -> str:
+        """Gives protected spans their own kinds of quote back."""
+        for span in self.protect:
+            pattern, plain = (t.translate(STRAIGHT_QUOTES) for t in (span, text))
+            for match in re.finditer(re.escape(pattern), plain):
+                text = text[: match.start()] + span + text[match.end() :]
+        return text
 
     def changes(self, source: str) -> int:
         """Roughly how many of the source's words must come, go or move."""
@@ -58,45 +66,23 @@ class Demands:
         Words become their placeholders, and protected spans become required phrases. The length
         loses what the user's text counts and the model's does not, such as detached punctuation.
         """
-        visible = {word.lower() for word in words_in(masked.sentence.text)}
-        marks = {
-            word.lower(): mark
-            for mark, original in masked.originals.items()
-            for word in words_in(original)
-            if word.lower() not in visible
-        }
 
-        def translated(run: Iterable[str]) -> tuple[str, ...]:
-            words = (marks.get(word.lower(), word) for word in run)
-            return tuple(
-                word
-                for same, group in itertools.groupby(words)
-                for word in (words_in(same) if same in masked.originals else group)
-            )
+        def translated(text: str) -> str:
+            for mark, original in masked.originals.items():
+                whole = r"(?<!\w)" * original[0].isalnum() + re.escape(original)
+                text = re.sub(whole + r"(?!\w)" * original[-1].isalnum(), mark, text, flags=re.I)
+            return _DETACHED.sub("", text)
 
         def pattern(old: Pattern) -> Pattern:
-            return dataclasses.replace(old, runs=tuple(filter(None, map(translated, old.runs))))
+            parts = (translated(" ".join(run)) for run in old.as_typed().runs)
+            return Pattern.of_parts(parts, old.opens, old.closes)
 
-        spans = []
-        for span in filter(written.__contains__, self.protect):
-            for mark, original in masked.originals.items():
-                span = span.replace(original, mark)
-            phrase = Pattern((translated(words_in(span.translate(STRAIGHT_QUOTES))),))
-            if phrase.words and phrase.matches(words_in(masked.sentence.text)):
-                spans.append(phrase)
+        visible = words_in(masked.sentence.text)
+        spans = [Pattern.of_parts([translated(span)]) for span in self.protect if span in written]
+        spans = [phrase for phrase in spans if phrase.matches(visible)]
         extra = len(written.split()) - len(masked.sentence.text.split())
         return Demands(
             self.length and (max(self.length[0] - extra, 1), max(self.length[1] - extra, 1)),
             tuple(p for p in (*map(pattern, self.include), *spans) if p.runs),
             tuple(p for p in map(pattern, self.exclude) if p.runs),
         )
-
-
-def _count(span: str, text: str) -> int:
-    """How often `span` stands in `text` other than as part of a longer word."""
-    starts = (i for i in range(len(text)) if text.startswith(span, i))
-    return sum(
-        not (span[0].isalnum() and text[:start][-1:].isalnum())
-        and not (span[-1].isalnum() and text[start + len(span) :][:1].isalnum())
-        for start in starts
-    )

@@ -130,6 +130,8 @@ class HardConstraints(PiecePenalty):
         pieces = self._codec.encode(source)
         words = self._lexer.words_begun(pieces)
         uncounted = len(source.text.split()) - sum(words)  # A lone dash, say.
+        typed = (word for p in demands.include for word in p.as_typed().words if "." in word)
+        texts = [*typed, source.text]
         fewest, most = demands.length or (0, _UNLIMITED)
         return {
             **{name: np.array(columns[name], np.int32) for name in _COLUMNS},
@@ -137,7 +139,7 @@ class HardConstraints(PiecePenalty):
             "source_words": words,
             "fewest": fewest - uncounted,
             "most": most - uncounted,
-            "inner_stops": int(bool(re.search(r"[.?!].*\w|\w\.\w\.", source.text))),
+            "inner_stops": int(bool(re.search(r"[.?!].*\w|\w\.\w\.", " ".join(texts)))),
         }
 
     @staticmethod

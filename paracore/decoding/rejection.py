@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from paracore.decoding.demands import Demands
 from paracore.metrics.lexical import bare_words, is_content_word
 from paracore.text.facts import changed_fact
+from paracore.text.patterns import words_in
 from paracore.text.tokens import VERBATIM, split_sentences, tokenize
 
 _QUESTION_WORDS = frozenset(["why", "where", "when", "who"])
@@ -47,7 +48,7 @@ def surface_fault(
 ) -> str | None:
     """Why `output` will not do, if it will not. Both are natural text.
 
-    The `free` words, which the user asked for or banned, may come and go as names and pronouns.
+    The `free` words, which the user asked for or banned, may come and go.
     """
     before, after = bare_words(source), bare_words(output)
     if before == after:
@@ -100,10 +101,14 @@ def strain(source: str, output: str, demands: Demands) -> str | None:
         or (gained_sentence and (demands.include or demands.length))
     ):
         return "only added words at the end"
-    dangles = after[-1] in _LEADING and after[-1] != before[-1]
+    is_forced = bool(demands.length or demands.new_words(source))
+    dangles = is_forced and after[-1] in _LEADING and after[-1] != before[-1]
     anchored = any(p.closes and p.words[-1].lower() == after[-1] for p in demands.include)
     if before[: len(after)] == after or (dangles and not anchored):
         return "were cut short"
+    typed = (word for pattern in demands.include for word in pattern.as_typed().words)
+    if any(len(words_in(word)) > 1 and word.lower() not in output.lower() for word in typed):
+        return "took a required word apart"
     stutters = {(a, b) for a, b in itertools.pairwise(after) if a + "s" == b or a == b + "s"}
     if stutters - set(itertools.pairwise(before)) - {("a", "as"), ("as", "a")}:
         return "repeated words"

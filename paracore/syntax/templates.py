@@ -125,4 +125,7 @@ def read_template(text: str) -> Template:
     [top] = stack[0][1]
     if len(top.leaves()) > MAX_LEAVES:
         raise InputError(f"the template has {len(top.leaves())} leaves; the limit is {MAX_LEAVES}")
-    return top if top.label == "ROOT" else Template("ROOT", (top,))
+    whole = top if top.label == "ROOT" else Template("ROOT", (top,))
+    if len(whole.children) != 1 or sum(node.label == "ROOT" for node in whole.nodes()) > 1:
+        raise InputError("in the template, ROOT must be outermost and have one child")
+    return whole

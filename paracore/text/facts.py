@@ -49,20 +49,20 @@ def changed_fact(
     """What differs, if anything: `numbers`, `names` or `negation`.
 
     Names are capitalised words inside a sentence. Pass a tagger's proper nouns as `names` to
-    cover a source's first word and lower-cased text. The `free` words may come and go as names.
+    cover a source's first word and lower-cased text. The `free` words may come and go.
     """
     a, b = (text.lower().translate(STRAIGHT_QUOTES) for text in (source, output))
+    excused = " ".join(free)
     words_a, words_b = set(_WORD.findall(a)), set(_WORD.findall(b))
     before, after = _numbers(a), _numbers(b)
     # "One" and "first" are often no numbers at all: they may stand for 1, but need not be kept.
     spare = {"1"} if {"one", "first"} & (words_a ^ words_b) else set()
-    if {*(before - after), *(after - before)} - spare:
+    if {*(before - after), *(after - before)} - spare - _numbers(excused).keys():
         return "numbers"
     named = [*names, *_INNER_CAPITAL.findall(source), *_INNER_CAPITAL.findall(output)]
-    if not set(_WORD.findall(" ".join(named).lower())) <= (words_a & words_b).union(
-        *map(_WORD.findall, free)
-    ):
+    steady = (words_a & words_b).union(_WORD.findall(excused))
+    if not set(_WORD.findall(" ".join(named).lower())) <= steady:
         return "names"
-    if len(_NEGATION.findall(a)) != len(_NEGATION.findall(b)):
+    if len(_NEGATION.findall(a)) != len(_NEGATION.findall(b)) and not _NEGATION.search(excused):
         return "negation"
     return None

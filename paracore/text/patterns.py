@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 
 from paracore.errors import InputError
 from paracore.text import placeholders
-from paracore.text.tokens import STRAIGHT_QUOTES
+from paracore.text.tokens import CLITIC, STRAIGHT_QUOTES
 
 _WORD = re.compile(rf"[^\W_]+(?:['-][^\W_]+)*|[{placeholders.PLAIN}]")
 _POSSESSIVE = re.compile(r"'s$", re.IGNORECASE)
-_END = re.compile(r"(?<!\d)\$(?![\d.])")  # Beside a number, it is a dollar sign.
+_END = re.compile(r"\$(?! ?\.?\d)")  # Before a number, it is a dollar sign.
+_PRICE = re.compile(r"[^*]*\d\$[^*]*")  # And after one, where nothing else says pattern.
+_OUTER_MARKS = "\"',;:!?()[]"
 
 Run = tuple[str, ...]
 
@@ -20,6 +22,13 @@ def words_in(text: str) -> list[str]:
     """Runs of letters and digits, with inner hyphens and apostrophes, less a possessive ending."""
     plain = unicodedata.normalize("NFC", text).translate(STRAIGHT_QUOTES)
     return [_POSSESSIVE.sub("", word) for word in _WORD.findall(plain)]
+
+
+def _typed(chunk: str) -> str:
+    chunk = chunk.translate(STRAIGHT_QUOTES)
+    if not CLITIC.fullmatch("x" + chunk, 1):
+        chunk = chunk.strip(_OUTER_MARKS)
+    return chunk if chunk.count(".") > 1 else chunk.rstrip(".")
 
 
 def _lowered(words: Iterable[str]) -> Run:
@@ -33,18 +42,32 @@ class Pattern:
     runs: tuple[Run, ...]
     opens: bool = False  # The first run opens the text.
     closes: bool = False  # The last run ends it.
+    # The runs as the user spelt them, with such words as U.S. and $5 whole. Matching ignores it.
+    typed: tuple[Run, ...] = dataclasses.field(default=(), compare=False)
 
     @classmethod
     def read(cls, text: str) -> "Pattern":
         """`*` is any words and `$` the end. With neither, the text is a phrase to find anywhere."""
-        body, *after_end = _END.split(text)
+        body, *after_end = [text] if _PRICE.fullmatch(text) else _END.split(text)
         if len(after_end) > 1 or re.search(r"[\w*]", "".join(after_end)):
             raise InputError(f"in the pattern {text!r}, $ must come last")
-        runs = [tuple(words_in(part)) for part in body.split("*")]
-        if not any(runs):
+        parts = body.split("*")
+        opens = bool(words_in(parts[0])) and (len(parts) > 1 or bool(after_end))
+        pattern = cls.of_parts(parts, opens, bool(after_end and words_in(parts[-1])))
+        if not pattern.runs:
             raise InputError(f"the pattern {text!r} has no words")
-        opens = bool(runs[0]) and (len(runs) > 1 or bool(after_end))
-        return cls(tuple(filter(None, runs)), opens, bool(after_end and runs[-1]))
+        return pattern
+
+    @classmethod
+    def of_parts(cls, parts: Iterable[str], opens: bool = False, closes: bool = False) -> "Pattern":
+        """From each run's text."""
+        kept = list(filter(words_in, parts))
+        typed = (tuple(_typed(chunk) for chunk in part.split() if words_in(chunk)) for part in kept)
+        return cls(tuple(tuple(words_in(part)) for part in kept), opens, closes, tuple(typed))
+
+    def as_typed(self) -> "Pattern":
+        """For a model to read; not for matching."""
+        return dataclasses.replace(self, runs=self.typed or self.runs)
 
     def __str__(self) -> str:
         body = " * ".join(" ".join(run) for run in self.runs)
@@ -58,7 +81,8 @@ class Pattern:
 
     def phrases(self) -> list["Pattern"]:
         """Each run by itself, anywhere: what an excluded pattern forbids."""
-        return [Pattern((run,)) for run in self.runs]
+        typed = self.typed or self.runs
+        return [Pattern((run,), typed=(own,)) for run, own in zip(self.runs, typed, strict=True)]
 
     def matches(self, words: Sequence[str]) -> bool:
         """Whether `words`, from `words_in`, fit in any case."""
@@ -74,3 +98,13 @@ class Pattern:
                 return False
             start = place + len(run)
         return True
+
+
+def count_whole(span: str, text: str) -> int:
+    """How often `span` stands in `text` other than as part of a longer word."""
+    starts = (i for i in range(len(text)) if span and text.startswith(span, i))
+    return sum(
+        not (span[0].isalnum() and text[:start][-1:].isalnum())
+        and not (span[-1].isalnum() and text[start + len(span) :][:1].isalnum())
+        for start in starts
+    )

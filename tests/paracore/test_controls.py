@@ -1,7 +1,7 @@
 import pytest
 
 from paracore import controls, requests
-from paracore.decoding.rejection import misspells, strain
+from paracore.decoding.rejection import misspells, strain, surface_fault
 from paracore.errors import InputError
 from paracore.requests import Request
 from paracore.syntax.templates import read_template
@@ -28,6 +28,8 @@ def demands(text=TEXT, **given):
         ({"include": "old guests"}, "The old hotel guests left.", False),
         ({"include": ["guest", "left"]}, "We left the guest’s room.", True),
         ({"include": "$5"}, "It costs $5 now.", True),
+        ({"include": "* 2020$"}, "In 2020 sales rose.", False),
+        ({"include": "US$ 5"}, "It is US$ 5 now.", True),
         ({"include": "state"}, "A state-run firm.", False),
         ({"exclude": "state"}, "A state-run firm states it.", True),
         ({"exclude": "old guests"}, "The guests were old.", True),
@@ -66,6 +68,11 @@ def test_a_pattern_prints_as_it_reads(text):
         ({"include": [3]}, "must be a string"),
         ({"exclude": [""]}, "is empty"),
         ({"protect": "young"}, "not in the text"),
+        ({"protect": "guest"}, "cuts a word"),
+        ({"text": "See https://a.org/docs now.", "exclude": "docs"}, "banned.*a.org/docs"),
+        ({"include": "broke it $", "length": 5}, "is the whole sentence"),
+        ({"template": "(ROOT)"}, "one child"),
+        ({"template": "(S(ROOT))"}, "outermost"),
         ({"length": "many"}, "12 or 8-12"),
         ({"length": True}, "12 or 8-12"),
         ({"length": "9-3"}, "backwards"),
@@ -100,6 +107,28 @@ def test_demands_reach_the_model_in_its_own_terms():
     ours = theirs.in_model_terms(text, masked)
     assert [pattern.words for pattern in ours.include] == [[mark], ["to", mark]]
     assert ours.length == (6, 6)
+    [joined] = demands(text, include="did n't we 'll").in_model_terms(text, masked).include
+    assert joined.words == ["didn't", "we'll"]
+
+
+def test_a_word_inside_a_field_is_not_taken_for_a_patterns():
+    text = "Hello {name}, sign in."
+    masked = placeholders.mask(Sentence.of(text), str.isascii)
+    ours = demands(text, include=["your name", "{name}", "the U.S."]).in_model_terms(text, masked)
+    spelt = [pattern.as_typed().words for pattern in ours.include]
+    assert spelt == [["your", "name"], list(masked.originals), ["the", "U.S."]]
+
+
+def test_a_protected_span_keeps_its_own_quotes():
+    text = "The ’90s were “fun”."
+    assert demands(text, protect="’90s").with_spans_restored("Oh, the ‘90s!") == "Oh, the ’90s!"
+
+
+def test_a_fact_may_change_only_where_the_user_names_it():
+    source = "Ann is not buying twelve eggs."
+    assert surface_fault(source, "Ann is refusing twelve eggs.") == "changed negation"
+    assert surface_fault(source, "Ann is refusing twelve eggs.", free={"not"}) is None
+    assert surface_fault(source, "Ann is not buying 13 eggs.", free={"not"}) == "changed numbers"
 
 
 @pytest.mark.parametrize(
@@ -108,6 +137,7 @@ def test_demands_reach_the_model_in_its_own_terms():
         ({"include": "hotel"}, "The old guests left because it rained hotel.", "only added"),
         ({"include": "hotel"}, "The old guests went because it rained. Hotel.", "only added"),
         ({"include": "hotel"}, "The old hotel guests left because it rained.", None),
+        ({"include": "U.S."}, "The old U S guests left because it rained.", "apart"),
         ({"length": 4}, "The old guests left.", "cut short"),
         ({"length": 5}, "The elderly guests left because.", "cut short"),
         ({"include": "hotel"}, "The elderly guests left as it rained hotel.", "only added"),
