@@ -29,6 +29,12 @@ def _parts(template: Template) -> collections.Counter[str]:
     return collections.Counter(label for label in template.leaves() if label not in MARKS)
 
 
+def _is_fronting(own: Template, other: Template) -> bool:
+    """Whether `other` has the same parts, and at most one more, which is a modifier."""
+    added = list((_parts(other) - _parts(own)).elements())
+    return _parts(own) <= _parts(other) and added in ([], ["PP"], ["SBAR"], ["ADVP"])
+
+
 def _is_question(template: Template) -> bool:
     return template.children[0].label in ("SQ", "SBARQ")
 
@@ -36,7 +42,7 @@ def _is_question(template: Template) -> bool:
 def suited_templates(catalogue: dict[str, Any], source: Template) -> list[Template]:
     """Other templates for a sentence with the whole tree `source`, likeliest first.
 
-    Each is one that such sentences often become, or a common one with the same parts. A part that
+    Each is one that such sentences often become, or a common one with like parts. A part that
     it adds must be a phrase that the sentence has, outside any noun phrase.
     """
     own = source.top(2)
@@ -46,7 +52,7 @@ def suited_templates(catalogue: dict[str, Any], source: Template) -> list[Templa
         movable[node.label] += 1
         waiting += node.children if node.label == "VP" else ()
     moves = map(read_template, catalogue["moves"].get(str(own), "").split())
-    alike = (t for t in map(read_template, catalogue["shares"]) if _parts(t) == _parts(own))
+    alike = (t for t in map(read_template, catalogue["shares"]) if _is_fronting(own, t))
     return [
         template
         for template in dict.fromkeys([*moves, *alike])

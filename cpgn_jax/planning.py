@@ -1,6 +1,7 @@
 """Which candidates to write for a sentence: the user's constraints, and others for variety."""
 
 import dataclasses
+import random
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -8,7 +9,9 @@ from cpgn_jax.anchors import anchors
 from cpgn_jax.constraints import Exclude, Include, Length, Similarity, Top2, Tree, Values
 from cpgn_jax.job import Job, labels_of
 from paracore.decoding.selection import FEW
+from paracore.metrics.lexical import is_content_word
 from paracore.syntax.templates import Template
+from paracore.text.patterns import Pattern
 from paracore.work import Plan, Work
 
 T = TypeVar("T")
@@ -20,6 +23,9 @@ _GUIDANCES = (0.5, 1.5)
 _SIMILARITIES = (0.93, 0.96, 0.87)
 _SHARES = (0.0, 0.0, 1.0, 0.0, 1.5)  # Of the words to push towards a synonym.
 _SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # From a wanted similarity.
+_COPY = 0.96  # For each unit that a wanted similarity is under this, avoid such a share of words.
+_PER_GAP = (2.0, 1.0, 3.0)
+_FACTS = ("NNP", "NNPS", "CD")
 _RETRY = 4
 
 
@@ -70,6 +76,24 @@ def _anchored(work: Work, job: Job, turn: int) -> Job:
     return dataclasses.replace(job, values=values, demands=demands)
 
 
+def _reworded(work: Work, job: Job, turn: int) -> Job:
+    """Tells the model to avoid the words that are pushed away and, for a low similarity, more."""
+    avoided = [word for word, push in job.pushes.items() if push < 0]
+    kept = {word.lower() for pattern in work.model_demands.include for word in pattern.words}
+    tagged = zip(job.sentence.words, work.parse.tags, strict=True)
+    others = [
+        word
+        for word, tag in tagged
+        if is_content_word(word) and tag not in _FACTS and word.lower() not in kept
+    ]
+    share = max(_COPY - (work.pool.wishes.similarity or _COPY), 0) * _by_turns(_PER_GAP, turn)
+    avoided += random.Random(job.seed).sample(others, min(round(share * len(others)), len(others)))
+    if not avoided:
+        return job
+    exclude = (*job.values.get(Exclude.name, ()), Pattern(tuple((word,) for word in avoided)))
+    return dataclasses.replace(job, values=job.values | {Exclude.name: exclude})
+
+
 def as_asked(work: Work, suited: Sequence[Template]) -> list[list[Plan]]:
     """The request as it stands. One with no control is also tried in each template."""
     others = [] if work.is_controlled else [_with_template(template) for template in suited]
@@ -92,5 +116,6 @@ def varied(work: Work, suited: Sequence[Template]) -> list[list[Plan]]:
         elif suited and moves:
             values |= _with_template(_by_turns(suited, turn // every))
         job = _job(work, turn, values | asked(work, turn), _by_turns(_GUIDANCES, turn), share)
+        job = _reworded(work, job, turn)
         plans.append(Plan(_anchored(work, job, turn // 2) if moves else job))
     return [plans[:count], plans[count:]]

@@ -18,6 +18,7 @@ from paracore.decoding.forecast import Coverage
 from paracore.decoding.interfaces import Array
 from paracore.decoding.lexer import Lexer, Reading, word_hash
 from paracore.decoding.penalties import PiecePenalty
+from paracore.metrics.lexical import is_content_word
 from paracore.text.codecs import Codec
 from paracore.text.patterns import Pattern, words_in
 from paracore.text.style import Sentence
@@ -28,6 +29,7 @@ _UNNATURAL = -4.0  # To stop with a lower log-probability than this is to cut th
 _MAX_MISS = 20
 _UNLIMITED = 10_000
 _STOP = re.compile(rb"[.?!][\"')]*$")
+_LONG = re.compile(r" \w{4,}")
 _COLUMNS = (
     *("hashes", "possessives", "roles", "firsts"),
     *("offers", "offered_after", "offered_for", "offer_levels"),
@@ -104,7 +106,7 @@ class HardConstraints(PiecePenalty):
     """Forbids what breaks a demand, and grades the rest by required words and foreseen length.
 
     No hypothesis may end, or write its final stop, before it meets every demand. No word may
-    follow that stop.
+    follow that stop, and none may pad itself by repeating a content word of the source.
     """
 
     spare = 6
@@ -113,6 +115,10 @@ class HardConstraints(PiecePenalty):
         super().__init__(codec.never_written)
         self._codec, self._lexer = codec, Lexer(codec.spellings)
         self._stops = np.array([bool(_STOP.search(text)) for text in codec.spellings])
+        texts = (text.decode(errors="ignore") for text in codec.spellings)
+        self._content = np.array(
+            [bool(_LONG.fullmatch(t)) and is_content_word(t[1:]) for t in texts]
+        )
 
     def example(self, demands: Demands, source: Sentence) -> dict[str, Any]:
         """What the batch must hold for one request, whose demands are in the model's terms."""
@@ -228,6 +234,10 @@ class HardConstraints(PiecePenalty):
         is_offer &= self._open_offers(batch, state)[:, :, None]
         full = state.reading.length[..., None] == of_row("most")
         forbidden |= (closing | full) & (log_probs < _UNNATURAL) & ~is_offer.any(-1)
+        caseless = jnp.asarray(self._codec.caseless)
+        same = caseless[pieces][..., None] == caseless[of_row("source")]
+        spent = same.any(-1) & ~(same & ~state.coverage.used[:, :, None]).any(-1)
+        forbidden |= spent & jnp.asarray(self._content)[pieces] & ~is_offer.any(-1)
         partial = jnp.minimum((is_offer * of_row("offer_levels")).max(-1), _PER_WORD - 1)
         foreseen = count + after.coverage.words_left(of_row("source_words"))
         miss = jnp.maximum(of_row("fewest") - foreseen, foreseen - of_row("most")).clip(

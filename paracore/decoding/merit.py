@@ -30,20 +30,21 @@ class Weights:
     per_nat: float  # Of the writer's own log-probability.
     per_doubt: float
     slips: float
-    per_lost_verb: float = 0.0
+    floors: tuple[float, float, float]  # The least merit of a first output, of a few, and of more.
+    per_breakage: float = 0.0
     per_gain: float = 0.0  # In a language model's log-probability over the source's.
 
-    def of_alignment(self, tokens: int, slips: Drift, lost_verbs: int) -> float:
+    def of_alignment(self, tokens: int, slips: Drift, breakages: float) -> float:
         merit = self.base + self.per_log_length * math.log(max(tokens, _SHORT))
-        return (
-            merit - self.slips * float(np.dot(slips, _PER_SLIP)) - self.per_lost_verb * lost_verbs
-        )
+        return merit - self.slips * float(np.dot(slips, _PER_SLIP)) - self.per_breakage * breakages
 
     def of_entailment(self, chance: float) -> float:
         return -self.per_doubt * math.log(max((1 - chance) / _SURE, 1))
 
 
-REORDERING = Weights(base=-5.2, per_log_length=3.7, per_nat=0.17, per_doubt=0.65, slips=1.0)
+REORDERING = Weights(
+    base=-5.2, per_log_length=3.7, per_nat=0.17, per_doubt=0.65, slips=1.0, floors=(-1.8, -1.8, 0.0)
+)
 # Constraints push a model into bad grammar that it cannot see itself, so another one reads it.
 CONSTRAINED = Weights(
     base=-0.2,
@@ -51,6 +52,7 @@ CONSTRAINED = Weights(
     per_nat=0.12,
     per_doubt=0.5,
     slips=0.45,
-    per_lost_verb=2.5,
+    floors=(-2.0, -0.7, 0.0),
+    per_breakage=2.5,
     per_gain=0.27,
 )

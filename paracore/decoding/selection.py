@@ -10,7 +10,7 @@ from typing import TypeVar
 from paracore.decoding import merit
 from paracore.decoding.wishes import Wishes
 from paracore.metrics import lexical, similarity
-from paracore.metrics.drift import drift, lost_verbs
+from paracore.metrics.drift import breakages, drift
 from paracore.metrics.entailment import Entailment
 from paracore.metrics.naturalness import Naturalness
 from paracore.nn.hub import MissingModelError
@@ -27,8 +27,7 @@ _MIN_ENTAILMENT = 0.5
 _MAX_GAIN = 3.0
 
 FEW = 3  # Up to this many are wanted enough to accept a lower merit, or a near twin.
-_MIN_MERIT_OF_FEW, _MIN_MERIT = -1.8, 0.0
-_PER_CHANGE = 0.4  # Off both, for each change that the controls force.
+_PER_CHANGE = 0.4  # Off the least merit, for each change that the controls force.
 _LOOSE_ALLOWANCE = 6.0  # And further, for the loosest similarity.
 _VARIETY, _FIRST_REORDERED = 9.0, 1.5  # In choosing the list.
 _NOVELTY = 3.0  # In sorting it.
@@ -100,7 +99,7 @@ class Pool:
                 self.reject(candidate, "duplicated another")
             elif ample and max(map(candidate.likeness, self.chosen)) > _MAX_LIKENESS:
                 self.reject(candidate, "were too like another")
-            elif candidate.merit + allowance < (_MIN_MERIT if ample else _MIN_MERIT_OF_FEW):
+            elif candidate.merit + allowance < self.weights.floors[bool(self.chosen) + ample]:
                 self.reject(candidate, "seemed clumsy or inexact")
 
     def _is_reordered(self, candidate: Candidate) -> bool:
@@ -159,8 +158,8 @@ class Selector:
                 candidate.held = pool.wishes.held(*facts)
                 candidate.misfit = pool.wishes.cost(*facts)
                 slips = drift(source, output, similarity.word_similarity(source_vectors, vectors))
-                lost = lost_verbs(source, output)
-                candidate.merit = pool.weights.of_alignment(len(source.tokens), slips, lost)
+                broken = breakages(source, output)
+                candidate.merit = pool.weights.of_alignment(len(source.tokens), slips, broken)
 
     def compare(self, pools: Sequence[Pool]) -> None:
         """Gives each candidate its first merit, from all but the writer and entailment."""

@@ -77,15 +77,24 @@ def _passives(parse: Parse) -> set[str]:
     }
 
 
-def lost_verbs(source: Parse, output: Parse) -> int:
-    """Counts a lost last finite verb, and each passive that kept its subject but lost its `be`."""
+def _before(parse: Parse, verb: str) -> set[str]:
+    words = [word.lower() for word in parse.words]
+    return set(filter(is_content_word, words[: words.index(verb)])) if verb in words else set()
 
-    def opening(parse: Parse, verb: str) -> set[str]:
-        words = [word.lower() for word in parse.words]
-        return set(filter(is_content_word, words[: words.index(verb)])) if verb in words else set()
 
+def _articles(parse: Parse) -> tuple[int, int]:
+    words = [word.lower() for word in parse.words]
+    return words.count("the"), words.count("a") + words.count("an")
+
+
+def breakages(source: Parse, output: Parse) -> float:
+    """Faults that read well and so get past a language model.
+
+    They are the loss of the last finite verb, a passive that keeps its subject but loses its `be`
+    and, at half weight, a definite article made indefinite or the reverse.
+    """
     was, is_finite = (not _FINITE.isdisjoint(parse.tags) for parse in (source, output))
     bare = _passives(source) - _passives(output)
-    return (was and not is_finite) + sum(
-        bool(opening(source, v) & opening(output, v)) for v in bare
-    )
+    activated = sum(bool(_before(source, verb) & _before(output, verb)) for verb in bare)
+    definite, indefinite = np.subtract(_articles(output), _articles(source))
+    return (was and not is_finite) + activated + 0.5 * bool(definite * indefinite < 0)
