@@ -55,13 +55,13 @@ def main() -> None:
         "three_entailed_percent": 100 * mean(len(outputs) >= 3 for _, outputs in good),
         "one_reordered_percent": 100
         * mean(any(_is_reordered(s, o) for o in found) for s, found in good),
-        "bleu_between_outputs": mean(
-            mean(bleu.sentence(a, b) for a, b in itertools.permutations(outputs, 2))
-            for _, outputs in rows
-            if len(outputs) > 1
-        ),
         "bleu_with_input": mean(bleu.sentence(output, source) for source, output in pairs),
     }
+    if several := [outputs for _, outputs in rows if len(outputs) > 1]:
+        report["bleu_between_outputs"] = mean(
+            mean(bleu.sentence(a, b) for a, b in itertools.permutations(outputs, 2))
+            for outputs in several
+        )
     counts = {"sentences": len(rows), "outputs": len(pairs)}
     print(json.dumps(counts | {name: round(value, 1) for name, value in report.items()}))
 

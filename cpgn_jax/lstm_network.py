@@ -171,7 +171,8 @@ class CopyLstm(nn.Module):
 
     def _emit(self, x: Array, joined: Array, rows: Array | None) -> tuple[Array, Array]:
         """The vocabulary's logits, and the logit of copying."""
-        hidden = jnp.tanh(self.project(joined[..., : 2 * self.config.width]))
+        # With a tanh here, the units saturate early and the constraints are never learnt.
+        hidden = self.project(joined[..., : 2 * self.config.width])
         return self.output(self.drop(hidden, rows)), self.gate(jnp.concatenate([joined, x], -1))
 
     def __call__(self, batch: Any, rows: Array | None = None) -> Array:

@@ -35,13 +35,16 @@ def make_task(kind, prepared, make_t5, **settings):
 
 
 def job(words, **values):
-    return Job(Sentence.of(" ".join(words)), (("NN", "NP"),) * len(words), values)
+    """The tags differ, since a tiny random T5 has little sense of position."""
+    labels = (("NN", "NP"),) + (("VB", "VP"),) * (len(words) - 1)
+    return Job(Sentence.of(" ".join(words)), labels, values)
 
 
 @pytest.mark.parametrize("kind", ["lstm", "t5"])
 def test_one_model_learns_to_obey_any_subset(prepared, make_t5, tmp_path, kind):
-    settings = {"steps": 400, "learning_rate": 1e-2, "constraints": "length,include"}
-    task = make_task(kind, prepared, make_t5, **settings)
+    task = make_task(kind, prepared, make_t5, steps=600, constraints="length,include")
+    task.config.update(learning_rate=3e-3 if kind == "lstm" else 1e-2, eval_every=1000)
+    task.config.update(buckets=(4,) if kind == "lstm" else (8,))
     cases = []
     for words in itertools.permutations(WORDS, 2):
         for first, length in itertools.product((None, *WORDS), (None, 1, 2)):
