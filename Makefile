@@ -24,6 +24,8 @@ demo: install
 	    "How can I improve my English in a short time?"; do \
 	  echo "> $$text"; $(BIN)/python launch/paraphrase.py --num=3 --text="$$text" || exit 1; echo; \
 	done
+	$(BIN)/python launch/paraphrase.py --num=1 --text="They have broken the armistice." \
+	    --include="* violated * ceasefire $$" --length=5
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
