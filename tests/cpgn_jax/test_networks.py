@@ -42,9 +42,11 @@ def job(words, **values):
 
 @pytest.mark.parametrize("kind", ["lstm", "t5"])
 def test_one_model_learns_to_obey_any_subset(prepared, make_t5, tmp_path, kind):
-    task = make_task(kind, prepared, make_t5, steps=600, constraints="length,include")
-    task.config.update(learning_rate=3e-3 if kind == "lstm" else 1e-2, eval_every=1000)
-    task.config.update(buckets=(4,) if kind == "lstm" else (8,))
+    task = make_task(kind, prepared, make_t5, constraints="length,include", eval_every=5000)
+    if kind == "lstm":
+        task.config.update(steps=600, learning_rate=3e-3, buckets=(4,))
+    else:
+        task.config.update(steps=1500, learning_rate=7e-3, buckets=(8,))
     cases = []
     for words in itertools.permutations(WORDS, 2):
         for first, length in itertools.product((None, *WORDS), (None, 1, 2)):
