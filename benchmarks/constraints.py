@@ -5,6 +5,7 @@ outputs are there already is not decoded again.
 """
 
 import dataclasses
+import functools
 import json
 import statistics
 from collections.abc import Sequence
@@ -51,7 +52,7 @@ _LIMIT = flags.DEFINE_integer("limit", None, "Use only so many of the first pair
 def _analysed(tools: Tools, texts: Sequence[tuple[str, str]]) -> list[constraints.Pair]:
     parses = tools.parser.parse([tokenize(target or "*") for _, target in texts])
     return [
-        constraints.Pair(*pair, lambda p=parse: Template.of(p.tree), score.__float__)  # type: ignore[misc]
+        constraints.Pair(*pair, functools.partial(Template.of, parse.tree), score)
         for pair, parse, score in zip(texts, parses, tools.encoder.bertscores(texts), strict=True)
     ]
 

@@ -5,7 +5,7 @@ Under such a pattern the search itself moves the phrases, where the model alone 
 
 import itertools
 
-from paracore.syntax.templates import MARKS, Template
+from paracore.syntax.templates import Template
 from paracore.syntax.trees import Tree
 from paracore.text.patterns import Pattern, words_in
 from paracore.text.style import Sentence
@@ -23,15 +23,14 @@ def _fillers(clause: Tree) -> list[Tree]:
 
 def anchors(template: Template, tree: Tree, sentence: Sentence) -> list[Pattern]:
     """For each phrase that could open the template, a pattern that begins with its first words."""
-    wanted = [label for label in template.top(2).leaves() if label not in MARKS]
-    own = [label for label in Template.of(tree).top(2).leaves() if label not in MARKS]
+    wanted, own = template.top(2).parts(), Template.of(tree).top(2).parts()
     if not wanted or wanted == own:
         return []
+    whole = set(words_in(sentence.text))  # Not the halves of a contraction.
     patterns = []
     for phrase in _fillers(tree.children[0]):
         if phrase.label == wanted[0] and (phrase.start > 0 or wanted[:1] != own[:1]):
             tokens = sentence.words[phrase.start : phrase.end][:_OPENING_WORDS]
-            whole = set(words_in(sentence.text))  # Not the halves of a contraction.
             if words := tuple(itertools.takewhile(whole.__contains__, tokens)):
                 patterns.append(Pattern((words,), opens=True))
     return list(dict.fromkeys(patterns))

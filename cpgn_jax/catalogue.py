@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterable
 from typing import Any
 
-from paracore.syntax.templates import MARKS, Template, read_template
+from paracore.syntax.templates import Template, read_template
 
 _COMMONEST, _SOURCES, _MOVES = 100, 60, 8
 
@@ -26,7 +26,7 @@ def count_templates(pairs: Iterable[tuple[Template, Template]]) -> dict[str, Any
 
 
 def _parts(template: Template) -> collections.Counter[str]:
-    return collections.Counter(label for label in template.leaves() if label not in MARKS)
+    return collections.Counter(template.parts())
 
 
 def _is_fronting(own: Template, other: Template) -> bool:

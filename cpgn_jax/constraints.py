@@ -26,12 +26,12 @@ Values = dict[str, Any]  # By the kinds' names.
 
 @dataclasses.dataclass(frozen=True)
 class Pair:
-    """A source with a reference or an output, in natural text. The costly facts come on demand."""
+    """A source with a reference or an output, in natural text. The tree is built on demand."""
 
     source: str
     target: str
     target_tree: Callable[[], Template]
-    similarity: Callable[[], float]
+    similarity: float
 
     @functools.cached_property
     def tree(self) -> Template:
@@ -80,13 +80,13 @@ class Similarity(Kind[float]):
     name, symbols, is_scalar = "similarity", 41, True  # Hundredths, from 0.6 to 1.
 
     def draw(self, pair: Pair, rng: np.random.Generator, varied: bool) -> float:
-        return pair.similarity()
+        return pair.similarity
 
     def encode(self, value: float) -> list[Group]:
         return [(min(max(round(100 * value) - 60, 0), self.symbols - 1),)]
 
     def error(self, value: float, pair: Pair) -> float:
-        return abs(pair.similarity() - value)
+        return abs(pair.similarity - value)
 
 
 class Tree(Kind[Template]):

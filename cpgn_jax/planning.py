@@ -79,7 +79,7 @@ def _anchored(work: Work, job: Job, turn: int) -> Job:
 def _reworded(work: Work, job: Job, turn: int) -> Job:
     """Tells the model to avoid the words that are pushed away and, for a low similarity, more."""
     avoided = [word for word, push in job.pushes.items() if push < 0]
-    kept = {word.lower() for pattern in work.model_demands.include for word in pattern.words}
+    kept = work.model_demands.required_words()
     tagged = zip(job.sentence.words, work.parse.tags, strict=True)
     others = [
         word

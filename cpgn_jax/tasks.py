@@ -73,7 +73,7 @@ class _CpgnTask(WriterTask):
             whole = 1 - overlap(pair[0].lower().words, pair[1].lower().words)
             similarity = 0.99 - (0.99 - similarity) * min((left + 0.05) / (whole + 0.05), 1)
         facts = constraints.Pair(
-            source.text, pair[1].text, lambda: Template.of(sides[1].tree), lambda: similarity
+            source.text, pair[1].text, lambda: Template.of(sides[1].tree), similarity
         )
         dropout, varied = self.config.constraint_dropout, self.config.varied_draws
         values = constraints.draw_values(self.kinds, facts, rng, dropout, varied)
@@ -89,7 +89,7 @@ class _CpgnTask(WriterTask):
 
     def measures(self, jobs: Sequence[Job], outputs: Sequence[str]) -> dict[str, float]:
         pairs = [
-            constraints.Pair(job.sentence.text, output, lambda: Template("ROOT"), float)
+            constraints.Pair(job.sentence.text, output, lambda: Template("ROOT"), 0.0)
             for job, output in zip(jobs, outputs, strict=True)
         ]
         errors = {

@@ -99,7 +99,7 @@ def _demands(request: Request) -> Demands:
         )
     length = _length(request.length)
     required = {f"include {text!r}": Pattern.read(text) for text in include}
-    spans = {f"protect {span!r}": Pattern((tuple(words_in(span)),)) for span in protect}
+    spans = {f"protect {span!r}": Pattern.of_parts([span]) for span in protect}
     banned = tuple(phrase for text in exclude for phrase in Pattern.read(text).phrases())
     _check_bans(required | spans, banned)
     _check_anchors(required)

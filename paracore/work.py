@@ -81,7 +81,7 @@ class Work:
     def _pushes(self, share: float, rng: np.random.Generator) -> dict[str, float]:
         """Steers the banned words, and some others that have synonyms, towards one of those."""
         demands = self.model_demands
-        required = {word.lower() for pattern in demands.include for word in pattern.words}
+        required = demands.required_words()
         banned = {p.words[0].lower() for p in demands.exclude if len(p.words) == 1}
         pushes: dict[str, float] = {}
         for word, tag in zip(self.part.masked.sentence.words, self.parse.tags, strict=True):

@@ -56,6 +56,10 @@ class Demands:
         known = {word.lower() for word in words_in(source)}
         return [w for pattern in self.include for w in pattern.words if w.lower() not in known]
 
+    def required_words(self) -> set[str]:
+        """In lower case."""
+        return {word.lower() for pattern in self.include for word in pattern.words}
+
     def named_words(self) -> set[str]:
         """The words that are required or banned, in lower case."""
         return {word.lower() for p in (*self.include, *self.exclude) for word in p.words}

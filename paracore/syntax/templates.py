@@ -56,6 +56,10 @@ class Template:
     def leaves(self) -> list[str]:
         return [node.label for node in self.nodes() if not node.children]
 
+    def parts(self) -> list[str]:
+        """The leaves, less punctuation."""
+        return [label for label in self.leaves() if label not in MARKS]
+
     @property
     def is_full(self) -> bool:
         """Whether it goes down to every word's tag."""

@@ -12,7 +12,7 @@ SOURCE, TARGET = (
 )
 BEFORE = read_template("(S(NP(DT)(JJ)(NNS))(VP(VBD)(SBAR(IN)(S(NP(PRP))(VP(VBD)))))(.))")
 AFTER = read_template("(S(SBAR(IN)(S(NP(PRP))(VP(VBD))))(,)(NP(DT)(JJ)(NNS))(VP(VBD))(.))")
-PAIR = Pair(SOURCE, TARGET, lambda: AFTER, lambda: 0.9)
+PAIR = Pair(SOURCE, TARGET, lambda: AFTER, 0.9)
 
 
 def draws(name, varied):
@@ -32,7 +32,7 @@ def test_a_drawn_value_holds_in_its_pair_and_encodes_within_its_alphabet(name, v
 
 @pytest.mark.parametrize("name", KINDS)
 def test_a_copy_of_the_source_breaks_each_kind(name):
-    copy = Pair(SOURCE, SOURCE + " Yes.", lambda: BEFORE, lambda: 1.0)
+    copy = Pair(SOURCE, SOURCE + " Yes.", lambda: BEFORE, 1.0)
     assert all(KINDS[name].error(value, copy) > 0 for value in draws(name, False))
 
 
