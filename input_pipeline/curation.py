@@ -1,5 +1,6 @@
 """Picks a corpus's most instructive pairs before the costly work of parsing them."""
 
+import collections
 import hashlib
 import heapq
 import math
@@ -36,10 +37,17 @@ def usefulness(pair: Pair) -> float:
 
 
 def best_lines(pairs: Iterable[Pair], count: int, seed: int = 0) -> list[int]:
-    """The lines of a weighted sample of at most `count` pairs, one for each distinct target."""
-    best: dict[str, tuple[float, int]] = {}
+    """The lines of a weighted sample of at most `count` pairs.
+
+    No target gets a second pair until every target has one, and so on.
+    """
+    by_target = collections.defaultdict(list)
     for pair in pairs:
         draw = stable_fraction(f"{pair.source}\t{pair.target}{seed or ''}")
-        key = math.log(draw) / usefulness(pair)
-        best[pair.target] = max(best.get(pair.target, (-math.inf, 0)), (key, pair.line))
-    return sorted(line for _, line in heapq.nlargest(count, best.values()))
+        by_target[pair.target].append((math.log(draw) / usefulness(pair), pair.line))
+    ranked = (
+        (-turn, *own)
+        for found in by_target.values()
+        for turn, own in enumerate(sorted(found, reverse=True))
+    )
+    return sorted(line for *_, line in heapq.nlargest(count, ranked))

@@ -8,11 +8,12 @@ import abc
 import functools
 import itertools
 import types
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from ml_collections import ConfigDict
 
+from input_pipeline import workers
 from input_pipeline.tensorflow_setup import tf
 from paracore.batching import Batch
 from paracore.errors import InputError
@@ -78,13 +79,20 @@ class StreamTask(Task):
     def _batches(self, examples: Sequence[Example]) -> Iterator[Batch]:
         return bucketed(examples, self.config.buckets, self.config.batch_pieces, self.widths)
 
+    def block_batches(self, block: int) -> Iterator[Batch]:
+        rng = np.random.default_rng([self.config.seed, block])
+        examples = self.train_examples(block % self.blocks_per_epoch, rng)
+        return self._batches([examples[index] for index in rng.permutation(len(examples))])
+
     def train_batches(self, start: Position) -> Iterator[tuple[Position, Batch]]:
         last_filled = start.block - 1
-        for block in itertools.count(start.block):
-            rng = np.random.default_rng([self.config.seed, block])
-            examples = self.train_examples(block % self.blocks_per_epoch, rng)
-            shuffled = [examples[index] for index in rng.permutation(len(examples))]
-            for done, batch in enumerate(self._batches(shuffled), 1):
+        blocks: Iterable[Iterable[Batch]] = (
+            workers.blocks_from(self, start.block)
+            if self.config.workers > 0
+            else map(self.block_batches, itertools.count(start.block))
+        )
+        for block, batches in enumerate(blocks, start.block):
+            for done, batch in enumerate(batches, 1):
                 last_filled = block
                 if (block, done) > start:
                     yield Position(block, done), batch

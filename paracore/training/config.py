@@ -13,6 +13,7 @@ ADJUSTABLE = frozenset(
         "save_seconds",
         "init_from",
         "accumulate",
+        "workers",
     ]
 )
 
@@ -27,6 +28,7 @@ def base_config(task: str) -> ConfigDict:
     config.steps = 10_000
     config.batch_pieces = 1024  # Rows times bucket length, over all devices together.
     config.accumulate = 1  # Each batch is taken in so many parts, to save memory.
+    config.workers = 0  # Processes that build batches ahead; with 0, a thread does.
     config.buckets = (12, 16, 24, 32, 48, 72)  # Longer examples are left out.
     config.learning_rate = 1e-3
     config.warmup_steps = 100

@@ -90,6 +90,13 @@ def test_curation_favours_faithful_reorderings():
     assert len(chosen) == 20 and max(chosen) < 50
 
 
+def test_curation_repeats_a_target_only_when_every_one_has_a_pair():
+    found = [Pair(n, f"on day {n} we met", f"we met on day {n % 10}", "") for n in range(40)]
+    for count, turns in ((10, 1), (30, 3), (99, 4)):
+        targets = [line % 10 for line in curation.best_lines(found, count)]
+        assert sorted(targets) == sorted(list(range(10)) * turns)
+
+
 def test_a_spreadsheets_quoting_is_undone_and_quotations_are_not(tmp_path):
     path = tmp_path / "pairs.tsv"
     path.write_text('"Say ""no""."\tRefuse.\n"Go."\t"Leave."\t"g"\n"Stop."\t"Halt," he said.\n')

@@ -1,6 +1,8 @@
 """The trainer, on a linear model small enough to train many times over."""
 
+import collections
 import json
+import multiprocessing
 import resource
 import signal
 from resource import RLIMIT_FSIZE
@@ -87,6 +89,19 @@ def test_the_stream_resumes_anywhere_and_reshuffles_each_epoch():
     assert set.union(*epochs[0]) == set(range(1, 41))
     assert not any(batch in epochs[1] for batch in epochs[0] if len(batch) > 3)
     assert {batch["x"].shape for _, batch in whole} == {(8, 4), (4, 8)}
+
+
+def test_workers_give_the_same_stream_and_their_death_is_reported():
+    start, before = Position(3, 2), set(multiprocessing.active_children())
+    alone, helped = (Doubling(configured(workers=n)).train_batches(start) for n in (0, 2))
+    for _ in range(40):
+        np.testing.assert_equal(next(helped), next(alone))
+    first, second = set(multiprocessing.active_children()) - before
+    first.kill()
+    with pytest.raises(InputError, match="builds batches ended with status -9"):
+        collections.deque(helped, maxlen=0)
+    second.join(30)
+    assert not second.is_alive()
 
 
 def test_an_example_that_fits_no_bucket_is_left_out_not_cut():

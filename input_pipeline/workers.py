@@ -1,0 +1,56 @@
+"""Processes that build training batches ahead, since one cannot keep an accelerator busy."""
+
+import itertools
+import logging
+import multiprocessing
+import os
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+import jax
+from ml_collections import ConfigDict
+
+from paracore.batching import Batch
+from paracore.errors import InputError
+
+if TYPE_CHECKING:
+    from input_pipeline.stream import StreamTask
+
+
+def _work(kind: type["StreamTask"], config: ConfigDict, first: int, pipe: Connection) -> None:
+    if hasattr(os, "setpgrp"):
+        os.setpgrp()  # Ctrl-C is for the trainer, which saves before it stops.
+    logging.disable(logging.WARNING)  # The trainer has given the same warnings.
+    jax.config.update("jax_platforms", "cpu")
+    task = kind(config)
+    try:
+        for block in itertools.count(first, config.workers):
+            pipe.send(list(task.block_batches(block)))
+    except BrokenPipeError:  # The trainer is gone.
+        return
+
+
+def blocks_from(task: "StreamTask", first: int) -> Iterator[list[Batch]]:
+    """Each block's batches, in order. Each worker builds a task of its own from the config."""
+    context, workers = multiprocessing.get_context("spawn"), []
+    try:
+        for block in range(first, first + task.config.workers):
+            ours, theirs = context.Pipe(duplex=False)
+            given = type(task), task.config, block, theirs
+            process = context.Process(target=_work, args=given, daemon=True)
+            process.start()
+            theirs.close()
+            workers.append((process, ours))
+        for process, pipe in itertools.cycle(workers):
+            try:
+                yield pipe.recv()
+            except (EOFError, OSError) as error:
+                process.join()
+                raise InputError(
+                    f"a process that builds batches ended with status {process.exitcode}; "
+                    "if memory ran out, resume with fewer config.workers"
+                ) from error
+    finally:
+        for process, _ in workers:
+            process.kill()
