@@ -26,7 +26,8 @@ def get_config() -> ConfigDict:
     config.select.reordering = (0.35, 1000.0)
     config.monotone_weight = 0.02  # So that the model knows the identity order too.
 
-    # The paper holds Adam at 1e-4 for 50 epochs. Warm-up and decay allow a higher rate.
+    # The paper holds Adam at 1e-4 for 50 epochs. Warm-up and decay allow a higher rate, but
+    # at 1.5e-3, with coverage, the model may never learn to read its source.
     config.steps = 100_000
     config.learning_rate = 7e-4
     config.warmup_steps = 200
