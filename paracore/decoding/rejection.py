@@ -45,8 +45,15 @@ def _repeats(words: Sequence[str]) -> collections.Counter[tuple[str, ...]]:
     return collections.Counter(runs + doubled * 2) - collections.Counter({*runs, *doubled})
 
 
-def _persons(words: Sequence[str], free: Set[str]) -> list[bool]:
-    return [not forms.isdisjoint({*words, *free}) for forms in _PERSONS]
+def _changes_person(before: Sequence[str], after: Sequence[str], free: Set[str]) -> bool:
+    """Whether a person came or went, or one is named more often as another is named less."""
+    counts = [
+        [sum(word in forms for word in words) for words in (before, after)]
+        for forms in _PERSONS
+        if forms.isdisjoint(free)
+    ]
+    shifted = any(new > old for old, new in counts) and any(new < old for old, new in counts)
+    return shifted or any(bool(old) != bool(new) for old, new in counts)
 
 
 def _unbalanced(text: str) -> tuple[int, ...]:
@@ -71,7 +78,7 @@ def surface_fault(
         return f"changed {fact}"
     if spelling := lost_spelling(source, output, free):
         return f"respelt {spelling}"
-    if _persons(before, free) != _persons(after, free):
+    if _changes_person(before, after, free):
         return "changed a pronoun"
     if sorted(re.findall(VERBATIM, source)) != sorted(re.findall(VERBATIM, output)):
         return "damaged a protected span"

@@ -29,6 +29,19 @@ def test_surface_faults(output, fault):
     assert surface_fault(SOURCE, output) == fault
 
 
+@pytest.mark.parametrize(
+    ("output", "free", "fault"),
+    [
+        ("She said that he had lost her keys.", set(), "changed a pronoun"),
+        ("She said that he had lost her keys.", {"her"}, None),
+        ("He had lost his keys, she said.", set(), None),
+        ("She said that he had lost the keys.", set(), None),
+    ],
+)
+def test_a_pronoun_may_not_pass_to_another_person_in_the_sentence(output, free, fault):
+    assert surface_fault("She said he had lost his keys.", output, (), free) == fault
+
+
 def test_a_repetition_that_the_source_has_is_no_fault():
     assert surface_fault("Very, very few came today.", "Today very, very few came.") is None
 
