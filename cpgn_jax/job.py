@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from cpgn_jax.constraints import Values
+from cpgn_jax import constraints
 from paracore.decoding import writer
 from paracore.syntax.trees import Tree
 
@@ -18,8 +18,14 @@ def labels_of(tree: Tree) -> Labels:
 @dataclasses.dataclass(frozen=True)
 class Job(writer.Job):
     labels: Labels
-    values: Values = dataclasses.field(default_factory=dict)
+    values: constraints.Values = dataclasses.field(default_factory=dict)
     guidance: float = 0.0  # How much the T5 model exaggerates the constraints' effect.
+
+    @property
+    def words_asked(self) -> int:
+        """The length that a full tree or the length constraint calls for, or else 0."""
+        tree = self.values.get(constraints.Tree.name)
+        return len(tree.leaves()) if tree else self.values.get(constraints.Length.name, 0)
 
     def describe(self) -> str:
         def shown(value: object) -> str:

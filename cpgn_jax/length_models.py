@@ -5,7 +5,6 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from cpgn_jax.constraints import Length
 from cpgn_jax.job import Job
 from paracore.decoding.writer import FEW_BUCKETS, Writer
 from paracore.errors import InputError
@@ -33,14 +32,14 @@ class LengthModel(Writer[Job]):
             super().__init__(codec, CopyLstm(LstmConfig.from_spec(spec, piece_sizes=self._sizes)))
         else:
             plain = NetworkConfig.from_spec(spec)
-            config = dataclasses.replace(plain, use_order=False, length_positions=True)
+            config = dataclasses.replace(plain, use_order=False, piece_sizes=self._sizes)
             super().__init__(codec, OrderedTransformer(config))
 
     def size(self, pieces: Sequence[int]) -> int:
         return sum(self._sizes[piece] for piece in pieces)
 
     def expected_words(self, job: Job) -> int:
-        return job.values.get(Length.name, 0)
+        return job.words_asked
 
     def inputs(self, job: Job) -> dict[str, list[int]]:
         ids, words = self.codec.encode(job.sentence), len(job.sentence.text.split())

@@ -20,6 +20,9 @@ class LstmCpgn(Writer[Job]):
         network = CopyLstm(LstmConfig.from_spec(spec, channels=channels))
         super().__init__(TokenCodec(vocabulary_model), network)
 
+    def expected_words(self, job: Job) -> int:
+        return job.words_asked
+
     def _ids(self, kind: Kind[Any], value: Any) -> list[int]:
         ids = []
         for member in (member for group in kind.encode(value) for member in group):

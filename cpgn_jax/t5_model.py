@@ -105,11 +105,7 @@ class T5Cpgn(T5Writer[Job]):
         return [2 * total for total in self.log_probs([(job, d.text) for job, d in drafts])]
 
     def expected_words(self, job: Job) -> int:
-        return (
-            len(job.values[Tree.name].leaves())
-            if Tree.name in job.values
-            else job.values.get(Length.name, 0)
-        )
+        return job.words_asked
 
     def _source(self, job: Job, groups: dict[str, list[Group]]) -> Iterator[_Place]:
         """Each piece with its token's labels, the words still to come and who names its word."""

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cpgn_jax import Cpgn, expander
+from cpgn_jax.job import Job
 from launch.tasks import task_for
 from paracore import batching, devices, programs
 from paracore.decoding.demands import Demands
@@ -14,6 +15,7 @@ from paracore.decoding.search import Search
 from paracore.nn.layers import cross_entropy
 from paracore.syntax.templates import read_template
 from paracore.text.patterns import Pattern
+from paracore.text.style import Sentence
 from paracore.training import storage
 from paracore.training.steps import Steps
 
@@ -102,6 +104,24 @@ def test_a_baseline_steps_as_it_trains_and_reads_its_cue(make_task, name, cue):
     forced, stepped = both(params)
     np.testing.assert_allclose(stepped, forced, atol=1e-3)
     assert np.abs(forced[0] - forced[1]).max() > 1e-3
+
+
+@pytest.mark.parametrize("name", ["cpgn", "cpgn_t5", "lenemb", "lrpe"])
+def test_a_model_has_room_for_a_length_that_is_not_enforced(make_task, name):
+    sentence = Sentence.of("It rained.")
+    job = Job(sentence, (("NN", "NP"),) * len(sentence.words), {"length": 40})
+    assert make_task(name).writer.example(job)["limit"] > 40
+
+
+def test_lrpe_counts_positions_in_the_unit_of_the_wanted_length(make_task):
+    task = make_task("lrpe")
+    network, params = task.writer.network, {"params": random_params(task)}
+    batch = batching.stack(task.dev_examples()[:1], 1, 48)
+    pieces = task.writer.codec.encode_text("It rained today.")
+    state = network.apply(params, batch, 1, 48, method="start")
+    for place, piece in enumerate([task.writer.codec.start_id, *pieces[:-1]]):
+        _, *state = network.apply(params, *state, np.array([[piece]]), place, method="step")
+    assert state[1][1] == task.writer.size(pieces) > len(pieces)
 
 
 def test_trees_survive_as_symbols_and_broken_ones_are_mended():

@@ -32,7 +32,7 @@ class NetworkConfig:
     layers: int
     use_order: bool = True  # Off for the plain transformer baseline.
     tags: int = 0  # SOW's count of tags; 0 for REAP.
-    length_positions: bool = False  # LRPE: output positions are scaled to the `wanted` length.
+    piece_sizes: tuple[int, ...] = ()  # As LRPE: a position is the size written, out of `wanted`.
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> "NetworkConfig":
@@ -101,20 +101,30 @@ class OrderedTransformer(nn.Module):
             encoded += jnp.take(self.ranks, batch["order"], axis=0)
         return [layer.cross.project(encoded) for layer in self.decoder]
 
-    def _places(self, batch: dict[str, Array], length: int) -> Array:
-        """The output's position encodings, [B, T, D] or [1, T, D]."""
+    def _sizes(self, tokens: Array) -> Array:
+        sizes = self.config.piece_sizes
+        return jnp.array(sizes)[tokens] if sizes else jnp.ones_like(tokens)
+
+    def _placing(self, batch: dict[str, Array], length: int) -> Array:
+        """What `_places` needs: LRPE's wavelengths, [B, 1, D / 2], or a table, [1, T, D]."""
         width = self.config.layer.width
-        if not self.config.length_positions:
+        if not self.config.piece_sizes:
             return jnp.asarray(sinusoids(length, width))[None]
-        scales = jnp.maximum(batch["wanted"][:, :1, None], 1) ** jnp.linspace(0, 1, width // 2)
-        angles = jnp.arange(length)[:, None] / scales
+        return jnp.maximum(batch["wanted"][:, :1, None], 1) ** jnp.linspace(0, 1, width // 2)
+
+    def _places(self, placing: Array, read: Array) -> Array:
+        """The output's position encodings, given the size of all that has been read up to each."""
+        if not self.config.piece_sizes:
+            return placing[0, read - 1]
+        angles = read[..., None] / placing
         return jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], axis=-1)
 
     def __call__(self, batch: dict[str, Array], rows: Array | None = None) -> Output:
         encoded, memory_bias = self._encode(batch, rows)
         previous = jnp.pad(batch["targets"], ((0, 0), (1, 0)), constant_values=BOS)[:, :-1]
         length = previous.shape[1]
-        x = self.drop(self._embed(previous) + self._places(batch, length), rows)
+        places = self._places(self._placing(batch, length), self._sizes(previous).cumsum(1))
+        x = self.drop(self._embed(previous) + places, rows)
         for layer, memory in zip(self.decoder, self._memories(encoded, batch), strict=True):
             x, _, weights = layer(x, causal_bias(length), (memory, memory_bias), rows=rows)
         if self.config.tags and self.is_initializing():
@@ -129,18 +139,18 @@ class OrderedTransformer(nn.Module):
         """[B]: SOW's log-odds that a paraphrase swaps the input's placeholders."""
         return self.flip(self._encode(batch, None)[0][:, 0])[:, 0]
 
-    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Array]:
+    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
         encoded, bias = self._encode(batch, None)
         cache, visible = kv.start(self._memories(encoded, batch), bias, beams, length)
-        return (cache, self._places(batch, length)), visible
+        read = jnp.zeros((len(encoded), beams), jnp.int32)
+        return (cache, self._placing(batch, length)), (visible, read)
 
-    def step(
-        self, shared: Any, visible: Array, tokens: Array, position: Array
-    ) -> tuple[Array, Any, Array]:
-        cache, places = shared
+    def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
+        (cache, placing), (visible, read) = shared, own
         visible, bias = kv.claim(visible, position)
-        x, written = self._embed(tokens) + places[:, position, None], []
+        read += self._sizes(tokens)
+        x, written = self._embed(tokens) + self._places(placing, read), []
         for layer, memory, past in zip(self.decoder, cache.memories, cache.written, strict=True):
-            x, own, _ = layer(x, bias, (memory, cache.memory_bias), (past, position))
-            written.append(own)
-        return self._logits(x), (cache._replace(written=written), places), visible
+            x, new, _ = layer(x, bias, (memory, cache.memory_bias), (past, position))
+            written.append(new)
+        return self._logits(x), (cache._replace(written=written), placing), (visible, read)
