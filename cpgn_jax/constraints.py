@@ -192,6 +192,10 @@ class Exclude(Include):
         places = _new_places(source, target, rng, varied)
         return (Pattern(tuple((source[index],) for index in places)),) if places else None
 
+    def encode(self, value: Patterns) -> list[Group]:
+        """As one pattern, which is how they are drawn in training."""
+        return super().encode((Pattern(tuple(run for p in value for run in p.runs)),))
+
     def error(self, value: Patterns, pair: Pair) -> float:
         """The strict reading: every excluded word must go."""
         return float(any(p.matches(pair.words[1]) for whole in value for p in whole.phrases()))

@@ -91,7 +91,7 @@ class Cpgn(Paraphraser):
 
     def _warn_of_unlearnt(self, work: Work) -> None:
         asked = planning.asked(work).keys() - self._learnt - self._warned
-        if Tree.name in self._learnt:
+        if Tree.name in self._learnt & planning.asked(work).keys():
             asked -= {Top2.name}
         for name in sorted(asked):
             log.warning("warning: the model was trained without the %s constraint", name)

@@ -5,6 +5,7 @@ from cpgn_jax import catalogue
 from cpgn_jax.constraints import KINDS, Pair, Tree, draw_values, kinds_named
 from paracore.errors import InputError
 from paracore.syntax.templates import LABELS, read_template
+from paracore.text.patterns import Pattern
 
 SOURCE, TARGET = (
     "The old guests left because it rained.",
@@ -42,6 +43,11 @@ def test_the_papers_patterns_are_one_or_two_changed_words_in_order():
 
     assert texts("include") == {"Since *", "elderly", "Since * elderly *"}
     assert texts("exclude") == {"old", "because", "* old * because *"}
+
+
+def test_an_exclusion_is_encoded_as_in_training_though_requests_split_it():
+    drawn, kind = Pattern.read("* old * because *"), KINDS["exclude"]
+    assert kind.encode(tuple(drawn.phrases())) == kind.encode((drawn,))
 
 
 def test_a_tree_is_encoded_as_its_prefix_bracketing():

@@ -93,6 +93,13 @@ def test_the_commonest_templates_can_be_listed_and_read_back(model):
     assert all(str(read_template(text)) == text for text in shares)
 
 
+def test_a_model_of_full_trees_warns_of_a_shallow_template(model, monkeypatch, caplog):
+    monkeypatch.setattr(model, "_learnt", {"tree"})
+    with caplog.at_level(logging.WARNING, "sowreap"):
+        model.paraphrase(TEXT, template="(S(NP)(VP)(.))", nofilter=True, nohard=True)
+    assert "trained without the top2 constraint" in caplog.text
+
+
 def test_a_constraint_that_the_model_never_learnt_gets_one_warning(model, monkeypatch, caplog):
     monkeypatch.setattr(model, "_learnt", {"include"})
     with caplog.at_level(logging.WARNING, "sowreap"):
