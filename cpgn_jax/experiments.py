@@ -10,13 +10,14 @@ from cpgn_jax.paraphraser import shipped_templates
 from paracore.evaluation import plots, rating, reports
 from paracore.evaluation.bench import Bench, texts_of
 from paracore.evaluation.suite import firsts
-from paracore.metrics.scores import mean_of
+from paracore.metrics.scores import Score, mean_of
 from paracore.text.patterns import words_in
+from paracore.text.style import Sentence, is_pretokenized
 from paracore.work import Options
 
 Asked = Sequence[tuple[str, Values]]
 
-_ALONE = Options(1, nofilter=True, nohard=True)
+_ALONE = Options(1, nofilter=True, nohard=True, beam=6)  # One width, with or without constraints.
 _MODELS = {"cpgn": "LSTM", "cpgn_t5": "T5"}
 _ERRORS = {
     "length": "length_error",
@@ -39,6 +40,7 @@ _COLUMNS = {
     "gsm": "GSM",
     "exclude_pattern_error": "excl., whole pattern",
 }
+_UNANSWERED = {"unanswered": "no output %"}
 # The paper's figures for the first seven columns.
 _COMBINATIONS = {
     "": "30.0, 92.2, 22.2, 12.1, 4.8, 72.9, 52.0",
@@ -68,6 +70,15 @@ _NAIVE = {  # Of the source, and of the unconstrained model's output.
 _FREE = ("0.1", "1.2", "8.3", "20.9", "30.9", "0.4, 8.6", "0.1, 20.9", "0.8, 1.9", "11.2, 18.6")
 _SERVED = ("length", "include", "exclude", "length include exclude", "protect", "top2")
 _RATED, _RATED_TEMPLATES = 25, 5
+
+
+def natural(texts: Sequence[str]) -> tuple[str, ...]:
+    """Tokenised texts, joined again: the models count and match whole words, as in `didn't`."""
+    return tuple(Sentence.of(text).text if is_pretokenized(text) else text for text in texts)
+
+
+def _unanswered(texts: Sequence[str]) -> dict[str, Score]:
+    return {"unanswered": mean_of((not text for text in texts), "outputs:first")}
 
 
 def _row(model: str, kinds: Sequence[str]) -> str:
@@ -109,9 +120,11 @@ def _reference_rows(bench: Bench) -> Iterator[tuple[str, Sequence[str], str]]:
 
 
 def reference_table(bench: Bench) -> str:
-    table = reports.Table("Constraints from the reference, left to the model alone", _COLUMNS)
+    title = "Constraints from the reference, left to the model alone"
+    table = reports.Table(title, _COLUMNS | _UNANSWERED)
     for row, texts, paper in _reference_rows(bench):
-        table.add(row, bench.suite.scores([[t] if t else [] for t in texts], list(_COLUMNS)), paper)
+        scores = bench.suite.scores([[t] if t else [] for t in texts], list(_COLUMNS))
+        table.add(row, scores | _unanswered(texts), paper)
     for name in _MODELS:
         for kind, error in _ERRORS.items():
             table.claim(error, _row(name, ()), _row(name, [kind]))
@@ -138,10 +151,9 @@ def served_table(bench: Bench) -> str:
             errors = (scoring.errors(kind, bench.suite.analysis, pairs, values) for kind in kinds)
             met = [not any(own) for own in zip(*errors, strict=True)]
         shares = map(bool, texts), (m if t else None for m, t in zip(met, texts, strict=True)), met
-        signature = f"requests:{len(asked)}"
         table.add(
             _row(name, kinds),
-            {c: mean_of(s, signature) for c, s in zip(columns, shares, strict=True)},
+            {c: mean_of(s, "hard:yes|filter:yes") for c, s in zip(columns, shares, strict=True)},
         )
     return table.write(bench.folder / "served")
 
@@ -154,7 +166,8 @@ def _swept(bench: Bench, name: str, kinds: Sequence[str]) -> tuple[Asked, list[s
 
 def free_table(bench: Bench) -> str:
     columns = {kind: kind for (kind, *others) in free_constraints.SWEEPS if not others}
-    table = reports.Table("Errors under free constraints, left to the model alone", columns)
+    title = "Errors under free constraints, left to the model alone"
+    table = reports.Table(title, columns | _UNANSWERED)
     for name in filter(bench.has, _MODELS):
         for kinds, paper in zip(free_constraints.SWEEPS, _FREE, strict=True):
             asked, texts = _swept(bench, name, kinds)
@@ -162,7 +175,7 @@ def free_table(bench: Bench) -> str:
                 sources, values = zip(*asked, strict=True)
                 pairs = list(zip(sources, texts, strict=True))
                 scores = {k: scoring.error_score(k, bench.suite, pairs, values) for k in kinds}
-                table.add(_row(name, kinds), scores, paper)
+                table.add(_row(name, kinds), scores | _unanswered(texts), paper)
     return table.write(bench.folder / "free")
 
 

@@ -84,6 +84,13 @@ def _score(chosen: models.Models, suite: Suite, total: int) -> None:
     print(summary.FORMATS[_FORMAT.value](report))
 
 
+def _family() -> str | None:
+    """In place of --model. Under `auto`, a pair with no constraint to draw would go to SOW-REAP."""
+    if models.MODEL.value == "auto" and _CONSTRAINTS.value and _ORDERS.value == "sow":
+        return "cpgn"
+    return "auto" if models.MODEL.value == "copy" else None
+
+
 def _training_values() -> dict[str, list[float]]:
     from input_pipeline.records import PreparedData
 
@@ -106,7 +113,9 @@ def main() -> None:
     sources, references = zip(
         *((p.source, p.target) for p in test_set[: _LIMIT.value]), strict=True
     )
-    chosen = models.Models("auto" if models.MODEL.value == "copy" else None)
+    if _EXPERIMENT.value == "cpgn":
+        sources, references = map(cpgn_experiments.natural, (sources, references))
+    chosen = models.Models(_family())
     suite = Suite(sources, references, Analysis(models.tools), _WORDNET.value)
     scoring.add_measures(suite)
     if not _EXPERIMENT.value:

@@ -97,7 +97,13 @@ def test_cpgns_experiments_find_that_each_constraint_lowers_its_error(run, tmp_p
     verdicts = {claim["claim"].split(", ")[-1]: claim["verdict"] for claim in reference["claims"]}
     assert (verdicts["include"], verdicts["top2"]) == ("holds", "not shown")
     assert free["rows"]["T5, top2"]["top2"] > 0
+    assert reference["rows"]["T5, none"]["unanswered"] == 0
     assert {path.stem for path in tmp_path.glob("*.png")} == {"length", "similarity", "tags"}
+
+
+def test_cpgns_experiments_join_tokenised_text_and_leave_the_rest():
+    texts = ["they did n't go , sadly .", "She said “no”."]
+    assert cpgn.natural(texts) == ("they didn't go, sadly.", texts[1])
 
 
 def test_the_whole_free_sweep_is_the_papers(make_suite):
