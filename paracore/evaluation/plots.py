@@ -50,7 +50,10 @@ def plot(
     shown = [axes]
     if histogram:
         shown.append(behind := axes.twinx())
-        behind.hist(histogram[1], 18, range=axes.get_xlim(), color="0.88", label=histogram[0])
+        (label, values), (low, high) = histogram, axes.get_xlim()
+        whole = all(value % 1 == 0 for value in values)  # Then each number has a bin of its own.
+        bins = [n + 0.5 for n in range(round(low), round(high))] if whole else 18
+        behind.hist(values, bins, range=(low, high), color="0.88", label=label)
         behind.set(yticks=[], zorder=-1)
         axes.patch.set_visible(False)
     handles = [handle for own in shown for handle in own.get_legend_handles_labels()[0]]
