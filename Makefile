@@ -37,7 +37,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 test: lint
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 bench-decode: .venv/installed-dev
 	$(PIP) ctranslate2

@@ -14,6 +14,7 @@ Example = Mapping[str, Any]
 Batch = dict[str, np.ndarray]
 
 BUCKETS = (16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384, 512)
+_ROW_DIVISORS = (1, 4, 16)  # Of a full batch's rows. Each gives a shape to compile.
 _AT_ONCE = 2  # So that one batch runs while another is stacked or waits on a short product.
 _IDLE_PIECES = 48  # However small, a batch reads all the weights, which costs as much as these.
 
@@ -73,7 +74,7 @@ class BatchedFunction:
         widths = [bucket_for(length, self._buckets) for length in lengths[order]]
         best: dict[int, tuple[float, int]] = {}  # From each place on: the cost, and the next rows.
         for start, width in reversed(list(enumerate(widths))):
-            sizes = (max(self._pieces_per_batch // width // n, 1) for n in (1, 4, 16))
+            sizes = (max(self._pieces_per_batch // width // n, 1) for n in _ROW_DIVISORS)
             fixed = max(self._idle_rows * width, _IDLE_PIECES)
             best[start] = min(
                 (fixed + rows * width + best.get(start + rows * count, (0, 0))[0], rows * count)

@@ -1,5 +1,6 @@
 """Tiny random base models, and small prepared records, built once for the whole run."""
 
+import gc
 import io
 import os
 import subprocess
@@ -23,8 +24,14 @@ os.environ |= {
 }
 # The tests mostly wait for the compiler, which these make four times as fast.
 os.environ.setdefault(
-    "XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0"
+    "XLA_FLAGS",
+    "--xla_cpu_use_fusion_emitters=false --xla_backend_optimization_level=0 "
+    "--xla_cpu_parallel_codegen_split_count=1",
 )
+# Each worker has one core, where a library's spare threads only spin.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# Tracing makes many objects, and each full collection walks three large libraries.
+gc.set_threshold(100_000)
 
 
 def pytest_configure(config):
@@ -33,6 +40,19 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         os.environ["SOWREAP_CACHE"] = folder.name
         config.add_cleanup(folder.cleanup)
+
+
+def pytest_collection_modifyitems(items):
+    """The core's short files go last, so that the workers finish together."""
+    items.sort(key=lambda item: item.nodeid.startswith("tests/paracore/"))
+
+
+@pytest.fixture(scope="module")
+def few_shapes():
+    """Only the smallest batches: a few sentences run in less time than a larger one compiles."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("paracore.batching._ROW_DIVISORS", (16,))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -49,7 +49,7 @@ ENDLESS = "and so it went on - " * 60
 
 
 @pytest.fixture(scope="module")
-def results(sowreap):
+def results(sowreap, few_shapes):
     texts = [case[0] for case in SURVIVORS.values()]
     texts += [*ENDINGS.values(), *CASES.values(), LONG, *FOREIGN, *UNCHANGING, ENDLESS]
     return {result.source: result for result in sowreap.paraphrase(texts, num=3)}

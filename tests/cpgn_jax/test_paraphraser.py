@@ -14,7 +14,7 @@ FRONTED = "(S(SBAR)(,)(NP)(VP)(.))"
 
 
 @pytest.fixture(scope="module")
-def model(tools):
+def model(tools, few_shapes):
     return Cpgn(None, tools)
 
 

@@ -119,7 +119,7 @@ def test_lines(tmp_path, pack, encoding):
     "content, message",
     [
         ("ok\nпривет\n".encode("cp1251"), "line 2: not UTF-8"),
-        (gzip.compress(b"a\n" * 99)[:-9], "is damaged"),
+        (gzip.compress(b"a\n" * 99, mtime=0)[:-9], "is damaged"),
     ],
 )
 def test_unreadable_lines_are_named(tmp_path, content, message):
