@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 # Installing compiles no bytecode, since most of it is never used. Each run must keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint bench-decode check-install
+.PHONY: install demo test test-slow lint bench-decode check-install
 
 install: .venv/installed
 
@@ -37,7 +38,10 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 test: lint
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
+	$(PYTEST) -m 'not slow'
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
 
 bench-decode: .venv/installed-dev
 	$(PIP) ctranslate2

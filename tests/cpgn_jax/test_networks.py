@@ -41,7 +41,7 @@ def job(words, **values):
     return Job(Sentence.of(" ".join(words)), labels, values)
 
 
-@pytest.mark.parametrize("kind", ["lstm", "t5"])
+@pytest.mark.parametrize("kind", ["lstm", pytest.param("t5", marks=pytest.mark.slow)])
 def test_one_model_learns_to_obey_any_subset(prepared, make_t5, tmp_path, kind):
     task = make_task(kind, prepared, make_t5, constraints="length,include", eval_every=5000)
     if kind == "lstm":

@@ -25,6 +25,7 @@ def test_a_bad_treebank_line_is_named(tmp_path):
         treebanks.read_split(tmp_path, "train")
 
 
+@pytest.mark.slow
 def test_a_new_parser_learns_a_tiny_treebank(tmp_path, parser):
     lines = SAMPLE.read_text().splitlines()[10:18]
     parses = parser.parse([tokenize(line.split("\t")[0]) for line in lines])

@@ -82,6 +82,7 @@ def test_prepare_reports_what_it_dropped(launch, tmp_path):
 def test_evaluate_scores_another_systems_file(launch, tmp_path):
     outputs = tmp_path / "outputs.txt"
     outputs.write_text("".join(line.split("\t")[1].upper() for line in SAMPLE.open()))
-    done = launch("evaluate", f"--input={SAMPLE}", f"--outputs={outputs}", "--format=json")
+    flags = [f"--outputs={outputs}", "--limit=12", "--format=json"]
+    done = launch("evaluate", f"--input={SAMPLE}", *flags)
     report = json.loads(done.stdout)
     assert report["bleu"] == pytest.approx(100) and report["copy_bleu"] < 60

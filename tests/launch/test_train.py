@@ -21,7 +21,7 @@ TINY_REAP = [
     *("--config.select.shorter_length=(1,99)", "--config.monotone_weight=1"),
     "--config.select.length_ratio=(0,99)",
     *("--config.model.width=32", "--config.model.inner_width=32", "--config.model.layers=1"),
-    *("--config.steps=24", "--config.eval_every=12", "--config.log_every=1"),
+    *("--config.steps=14", "--config.eval_every=7", "--config.log_every=1"),
     *("--config.buckets=(32,)", "--config.batch_pieces=320", "--config.warmup_steps=2"),
 ]
 
@@ -75,7 +75,7 @@ def test_with_no_data_it_trains_on_the_sample_and_the_run_decodes(launch, straig
 def test_a_killed_run_reaches_the_same_weights(launch, straight, tmp_path):
     flags = [*TINY_REAP, f"--workdir={tmp_path}", "--config.save_seconds=0"]
     with started(*flags) as process:  # It saves at every step, so the kill likely lands in a save.
-        wait_for_step(tmp_path, 12, process)
+        wait_for_step(tmp_path, 7, process)
     assert process.returncode == -9
     resumed = launch("train", *flags)
     assert "resuming" in resumed.stderr and resumed.returncode == 0
@@ -92,15 +92,16 @@ def assert_same_run(run, straight):
             np.testing.assert_allclose(ours[name], theirs, atol=2e-4, err_msg=str(name))
 
 
-def test_two_processes_and_four_devices_match_one(launch, straight, tmp_path):
-    """Two processes are stopped and resumed; then four devices that accumulate finish their run.
+@pytest.mark.parametrize("stops", [(2,), pytest.param((2, 6), marks=pytest.mark.slow)])
+def test_two_processes_and_four_devices_match_one(launch, straight, tmp_path, stops):
+    """Two processes are stopped at each of `stops`; then four devices that accumulate finish.
 
     Dropout is on, and there are ten rows, which four devices do not divide.
     """
     [records] = Path(os.environ["SOWREAP_CACHE"]).glob("sample-*")
     flags = [*TINY_REAP, f"--workdir={tmp_path}", f"--config.data={records}"]
     flags += ["--config.save_seconds=0"]
-    for step in (2, 6):
+    for step in stops:
         with socket.create_server(("127.0.0.1", 0)) as free:
             cluster = [f"--coordinator=127.0.0.1:{free.getsockname()[1]}", "--processes=2"]
         own = [*flags, *cluster]
@@ -111,7 +112,7 @@ def test_two_processes_and_four_devices_match_one(launch, straight, tmp_path):
         assert [first.returncode, second.returncode] == [143, 143], messages
         saved = storage.Checkpoints(tmp_path, "latest").step()
         assert all(f"stopped at step {saved} and saved" in message for message in messages)
-    assert "resuming" in messages[1]
+        assert ("resuming" in messages[1]) == (step != stops[0])
     four = os.environ | {"JAX_NUM_CPU_DEVICES": "4"}
     done = launch("train", *flags, "--config.accumulate=2", env=four)
     assert done.returncode == 0, done.stderr

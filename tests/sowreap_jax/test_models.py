@@ -57,7 +57,7 @@ def first_layers(base, folder):
     return str(folder)
 
 
-@pytest.mark.parametrize("kind", ["paper", "t5"])
+@pytest.mark.parametrize("kind", ["paper", pytest.param("t5", marks=pytest.mark.slow)])
 def test_reap_learns_to_follow_an_order(prepared, tmp_path, tmp_path_factory, kind):
     if kind == "paper":
         task = ReapTask(configured(reap, prepared, steps=500, learning_rate=4e-3))

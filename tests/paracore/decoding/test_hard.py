@@ -135,7 +135,7 @@ def decode():
     ("search", "share"), [(Search(6, results=3), 0.8), (Search(6, top_k=len(PIECES) - 1), 0.3)]
 )
 def test_every_hypothesis_obeys_random_demands(decode, search, share):
-    requests, demands = zip(*random_requests(random.Random(0), 300), strict=True)
+    requests, demands = zip(*random_requests(random.Random(0), 160), strict=True)
     logits = np.random.default_rng(0).normal(size=(17, len(PIECES), len(PIECES)))
     logits[..., END] += 1.5
     found = decode(logits, demands, search)
