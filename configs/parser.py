@@ -16,6 +16,7 @@ def get_config() -> ConfigDict:
         "width": 256,
         "dropout": 0.1,
     }
+    config.skip_documents = ""  # Prefixes of CoNLL-U `newdoc` ids to leave out, between commas.
     config.lowercase = 0.15  # The share of sentences seen in lower case.
     config.join_hyphens = 0.5  # The share seen with hyphenated words as single tokens.
     config.steps = 4500

@@ -14,7 +14,7 @@ from paracore.text import files, tables
 
 log = logging.getLogger("sowreap")
 
-FORMATS = ("auto", "tsv", "paranmt", "alternating")
+FORMATS = ("auto", "tsv", "paranmt", "alternating", "groups")
 _TEXT = "(?:sentence|sent|text|question|s|q)"
 _HEADINGS = {
     "source": rf"(?:source|src|input|original|translation){_TEXT}?|{_TEXT}[1a]?",
@@ -66,7 +66,18 @@ def _read_alternating(path: str | Path) -> Iterator[Pair | BadLine]:
         yield _pair(number, source.strip(), second[1].strip())
 
 
-def _named_columns(cells: list[str]) -> Columns:
+def _read_groups(path: str | Path) -> Iterator[Pair | BadLine]:
+    lines = ((number, line.strip()) for number, line in files.read_lines(path))
+    for is_filled, block in itertools.groupby(lines, lambda line: bool(line[1])):
+        if is_filled:
+            (first, source), *targets = block
+            if not targets:
+                yield BadLine(first, "a group has only one sentence")
+            for number, target in targets:
+                yield Pair(number, source, target, group=source.lower())
+
+
+def named_columns(cells: list[str]) -> Columns:
     """Empty, unless the row is a header."""
     keys = [re.sub(r"[\W_]+", "", cell.lower()) for cell in cells]
     found = {
@@ -86,7 +97,7 @@ def _warn_of_columns(path: str | Path, names: str) -> None:
 def _layout(table: tables.Table, path: str | Path, form: str) -> tuple[int, Columns, int]:
     """The header's line (0 if there is none), the columns, and the most cells in a row."""
     for line, cells in table.head[:_TITLE_ROWS]:
-        if columns := _named_columns(cells):
+        if columns := named_columns(cells):
             others = [c for i, c in enumerate(cells) if c and i not in columns.values()]
             if set(map(str.lower, others)) - {"id", "index"}:
                 _warn_of_columns(path, ", ".join(others))
@@ -114,19 +125,23 @@ def _read_row(number: int, cells: list[str], columns: Columns, width: int) -> Pa
 
 
 def read_pairs(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]:
-    """Streams a file in one of three forms. A table's header, if it has one, names the columns.
+    """Streams a file in one of four forms. A table's header, if it has one, names the columns.
 
     - `tsv`: source, target and an optional group, between tabs, commas or semicolons.
     - `paranmt`: reference, machine translation and a score. The translation is the source.
     - `alternating`: a source line, then its target line.
+    - `groups`: a source line, a line for each of its targets, and an empty line.
     """
     extension = files.extension(path)
+    if form == "groups" or (form == "auto" and extension == ".groups"):
+        yield from _read_groups(path)
+        return
     if extension in (".json", ".jsonl"):
         raise InputError(f"{path} is JSON; save its pairs as a table of source and target")
     table = tables.Table(path, files.read_lines(path))
     if not table.head:
         raise InputError(f"{path} is empty")
-    has_header = any(_named_columns(cells) for _, cells in table.head[:_TITLE_ROWS])
+    has_header = any(named_columns(cells) for _, cells in table.head[:_TITLE_ROWS])
     is_named = extension in (".csv", ".tsv") or form != "auto"
     is_table = has_header or (table.width > 1 and (is_named or table.delimiter == "\t"))
     is_even = len(table.head) > 1 and all(len(row) == table.width for _, row in table.head)
@@ -142,7 +157,7 @@ def read_pairs(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]
         raise InputError(f"{path} has one column; each source needs its reference beside it")
     after, columns, width = _layout(table, path, form)
     for number, cells in table.rows(after):
-        if not (after and len(cells[0]) < 20 and _named_columns(cells)):  # Joined files repeat it.
+        if not (after and len(cells[0]) < 20 and named_columns(cells)):  # Joined files repeat it.
             yield _read_row(number, cells, columns, width)
 
 

@@ -69,7 +69,12 @@ class ParserTask(stream.StreamTask):
         if not config.data:
             raise InputError("the parser needs --config.data=DIR, a folder of treebanks")
         banks = treebanks.read_split(Path(config.data), "train")
-        self._train = [sentence for bank in banks.values() for sentence in bank]
+        skipped = tuple(filter(None, config.skip_documents.split(",")))
+        sentences = [sentence for bank in banks.values() for sentence in bank]
+        for prefix in skipped:
+            if not any(sentence.document.startswith(prefix) for sentence in sentences):
+                raise InputError(f"config.skip_documents: no document's id starts with {prefix}")
+        self._train = [s for s in sentences if not s.document.startswith(skipped)]
         self._dev = {
             name: bank[:: max(1, len(bank) // config.dev_examples)]
             for name, bank in treebanks.read_split(Path(config.data), "dev").items()

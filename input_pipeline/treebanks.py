@@ -12,6 +12,7 @@ from paracore.text import files
 from paracore.text.tables import Line
 
 _SPLICED = ("NML", "NX")  # Treebanks disagree on the structure inside noun phrases.
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s+id\s*=)?(.*)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,6 +23,7 @@ class GoldSentence:
     heads: list[int] | None = None
     text: str = ""  # As it was written, if the file says.
     line: int = 0
+    document: str = dataclasses.field(default="", repr=False)  # Its `# newdoc id`, if any.
 
 
 def read_trees(path: Path) -> Iterator[GoldSentence]:
@@ -59,9 +61,15 @@ def _conllu_sentence(block: Sequence[Line], path: str | Path) -> Iterator[GoldSe
 
 
 def conllu_sentences(lines: Iterable[Line], path: str | Path) -> Iterator[GoldSentence]:
-    for is_filled, block in itertools.groupby(lines, lambda line: bool(line[1].strip())):
+    document = ""
+    for is_filled, group in itertools.groupby(lines, lambda line: bool(line[1].strip())):
         if is_filled:
-            yield from _conllu_sentence(list(block), path)
+            block = list(group)
+            for _, line in block:
+                if opening := _NEW_DOCUMENT.match(line):
+                    document = opening[1].strip()
+            for sentence in _conllu_sentence(block, path):
+                yield dataclasses.replace(sentence, document=document)
 
 
 def read_conllu(path: Path) -> Iterator[GoldSentence]:
