@@ -20,7 +20,7 @@ setup(
     package_dir={"sowreap_cli": "launch", "sowreap_cli.configs": "configs"},
     package_data={
         "paracore.syntax": ["weights/*"],
-        "paracore.text": ["synonyms.json"],
+        "paracore.judging": ["weights/*"],
         "paracore.web": ["static/*"],
         "sowreap_jax": ["weights/*/*"],
         "cpgn_jax": ["weights/*/*"],
@@ -52,6 +52,7 @@ setup(
             "optax>=0.2.9",
             "rapidfuzz>=3.0",
             "rouge-score>=0.1.2",
+            "scipy>=1.13",
             "tensorboardX>=2.6",
             f"tensorflow-cpu>=2.22; {TENSORFLOW_CPU_EXISTS}",
             f"tensorflow>=2.22; {TENSORFLOW_CPU_MISSING}",

@@ -1,4 +1,4 @@
-"""T5-small with REAP's merged adapter at beam 4, beside Transformers and CTranslate2.
+"""T5 with REAP's merged adapter at beam 4, beside Transformers and CTranslate2.
 
 Each input is a sentence in SOW's best order. Every engine runs at each of several batch sizes,
 and its best counts. The last line has output pieces a second.
@@ -14,7 +14,7 @@ from absl import flags
 
 from paracore import cli
 from paracore.decoding.search import Search
-from paracore.nn import lora, speed
+from paracore.nn import lora
 from paracore.text.style import Sentence
 from paracore.training import storage
 from sowreap_jax import SowReap, reap
@@ -34,9 +34,9 @@ def _jobs() -> list[reap.Job]:
     ]
 
 
-def _ours(jobs: Sequence[reap.Job], settings: speed.Speed, size: int) -> Run:
+def _ours(jobs: Sequence[reap.Job], precision: str, size: int) -> Run:
     # The peers, too, go on until as many hypotheses have ended as there are beams.
-    writer, search = reap.load_reap(speed=settings), Search(_BEAMS, results=_BEAMS)
+    writer, search = reap.load_reap(precision=precision), Search(_BEAMS, results=_BEAMS)
     writer.pieces_per_batch = size * _BEAMS * _TYPICAL_WIDTH
     return lambda: [own[0].ids if own else () for own in writer.search(jobs, search)]
 
@@ -50,11 +50,7 @@ def main() -> None:
     model = peers.with_weights(base, lora.merge(reap.T5Reap(stored.spec).base, stored.params))
     others = peers.ctranslate2_engines(model, base, _BEAMS)
     others["transformers"] = peers.transformers_engine(model, _BEAMS)
-    ours = {
-        "ours": speed.DEFAULT,
-        "ours_exact": speed.EXACT,
-        "ours_bfloat16": speed.Speed(speed.DEFAULT.shortlist, "bfloat16"),
-    }
+    ours = {"ours": "float32", "ours_bfloat16": "bfloat16"}
     rates, outputs = dict.fromkeys([*ours, *others], 0.0), {}
     for size in map(int, _SIZES.value):
         for name in rates:

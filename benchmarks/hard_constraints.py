@@ -8,7 +8,6 @@ import dataclasses
 import timing
 
 from paracore import cli, controls
-from paracore.nn import speed
 from paracore.requests import Request
 from paracore.text.patterns import words_in
 from paracore.text.style import Sentence
@@ -26,7 +25,7 @@ def _bound(job: reap.Job) -> reap.Job:
 
 
 def main() -> None:
-    writer, search = reap.load_reap(speed=speed.DEFAULT), Options().search(controlled=True)
+    writer, search = reap.load_reap(), Options().search(controlled=True)
     free = [reap.Job(Sentence.of(text), None) for text in timing.sentences(128)]
     bound = list(map(_bound, free))
     without, _, _ = timing.warmed(lambda: writer.search(free, search))

@@ -2,7 +2,7 @@
 
 python launch/train.py --config=configs/cpgn_t5.py --config.data=RECORDS
 
-It learns sooner from a REAP adapter: --config.init_from=sowreap_jax/weights/reap_t5.
+It learns sooner from a REAP adapter of the same base and rank: --config.init_from=DIR.
 """
 
 from ml_collections import ConfigDict

@@ -2,7 +2,7 @@
 
 python launch/train.py --config=configs/reap_t5.py --config.data=RECORDS
 
-On a GPU host, add --config.model.base=google/flan-t5-base --config.batch_pieces=4096.
+On a GPU host, add --config.batch_pieces=4096.
 """
 
 from ml_collections import ConfigDict
@@ -12,25 +12,29 @@ from paracore.training.config import pairs_config
 
 def get_config() -> ConfigDict:
     config = pairs_config("reap_t5")
-    config.model = {"base": "google-t5/t5-small", "rank": 24}
+    config.revision = 2
+    config.model = {"base": "google/flan-t5-base", "rank": 16, "identity_tags": True}
     config.softmax_pieces = 4096  # The size of the sampled softmax; 0 uses the whole vocabulary.
 
     # Shares of the examples.
-    config.phrasal_orders = 0.9  # With the phrasal, not the paper's, order.
-    config.no_order = 0.1  # With no order: the model then scores candidates for ranking.
-    config.placeholders = 0.12
-    config.lowercase = 0.2
+    config.phrasal_orders = 1.0  # With the phrasal, not the paper's, order.
+    config.no_order = 0.35  # Of the reordered ones, with the order hidden.
+    config.placeholders = 0.1
+    config.lowercase = 0.08
 
-    config.select.facts_kept = (1, 1)
-    config.select.length_ratio = (0.7, 1.4)
-    config.select.bertscore = (0.7, 2.0)
+    # Pairs that restate a sentence loosely teach a model to leave things out, and an order in many
+    # parts, which mostly comes of a failed alignment, teaches it to ignore orders.
+    config.select.length_ratio = (0.74, 1.35)
+    config.select.overlap = (0.4, 1.0)
+    config.max_cuts = 6
 
-    config.steps = 3200
-    config.learning_rate = 2e-3
-    config.warmup_steps = 50
-    config.decay_share = 0.8
-    config.batch_pieces = 384
-    config.buckets = (11, 15, 20, 25, 31, 39, 52, 90)
-    config.eval_every = 1600
+    config.steps = 2400
+    config.learning_rate = 1.5e-3
+    config.warmup_steps = 20
+    config.decay_share = 0.6
+    config.pack = True  # Each row holds as many examples as fit.
+    config.batch_pieces = 320
+    config.buckets = (80,)
+    config.eval_every = 400
     config.dev_examples = 300
     return config

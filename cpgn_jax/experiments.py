@@ -132,7 +132,7 @@ def reference_table(bench: Bench) -> str:
 
 
 def served_table(bench: Bench) -> str:
-    """With hard controls and the meaning filter, as users get it."""
+    """With hard controls and the judge, as users get it."""
     columns = {"answered": "answered %", "met": "met, % of answers", "served": "met, % of requests"}
     table = reports.Table("Constraints from the reference, enforced and filtered", columns)
     for name, kinds in ((n, k.split()) for n in filter(bench.has, _MODELS) for k in _SERVED):

@@ -21,6 +21,9 @@ class Job(writer.Job):
     values: constraints.Values = dataclasses.field(default_factory=dict)
     guidance: float = 0.0  # How much the T5 model exaggerates the constraints' effect.
 
+    def copying(self) -> "Job":
+        return Job(self.sentence, self.labels)
+
     @property
     def words_asked(self) -> int:
         """The length that a full tree or the length constraint calls for, or else 0."""

@@ -4,7 +4,6 @@ import functools
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
 
 from cpgn_jax import catalogue, planning
 from cpgn_jax.constraints import Top2, Tree
@@ -12,9 +11,7 @@ from cpgn_jax.expander import Expander
 from cpgn_jax.length_models import LengthModel
 from cpgn_jax.lstm_model import LstmCpgn
 from cpgn_jax.t5_model import T5Cpgn
-from paracore.metrics import entailment, naturalness
 from paracore.nn import bert
-from paracore.nn.speed import DEFAULT, EXACT, Speed
 from paracore.pipeline import Folder, Paraphraser, Rounds, Tools
 from paracore.syntax.templates import Template, read_template
 from paracore.training import storage
@@ -33,26 +30,25 @@ def shipped_templates() -> dict[str, float]:
     return storage.read_spec(WEIGHTS, KINDS)["templates"]["shares"]
 
 
-def load_writer(folder: Path | None = None, speed: Speed = EXACT) -> Model:
+def load_writer(folder: Path | None = None, precision: str = "float32") -> Model:
     stored = storage.load_model(folder or WEIGHTS, KINDS)
     if stored.spec["kind"] == "cpgn_t5":
         writer: Model = T5Cpgn(stored.spec)
     else:
         model = LstmCpgn if stored.spec["kind"] == "cpgn" else LengthModel
         writer = model(stored.spec, stored.required_vocabulary())
-    writer.use(stored.params, speed)
+    writer.use(stored.params, precision)
     return writer
 
 
 class Cpgn(Paraphraser):
     """Paraphrases English text under constraints. Make one with `Cpgn.load()`."""
 
-    _refusals: ClassVar = dict.fromkeys(("order", "follow"), "SOW-REAP can")
-    _always_constrained: ClassVar = True
+    _refusals = dict.fromkeys(("order", "follow"), "SOW-REAP can")
 
     def __init__(self, model: Folder | None, tools: Tools, expander: Folder | None = None):
         """With an `expander`, it is SCPN: each template becomes a full parse first."""
-        writer = load_writer(None if model is None else Path(model), tools.speed)
+        writer = load_writer(None if model is None else Path(model), tools.precision)
         super().__init__(writer, tools)
         self._catalogue = writer.spec["templates"]
         self._learnt = set(writer.spec["constraints"])
@@ -66,10 +62,8 @@ class Cpgn(Paraphraser):
         *,
         parser: Folder = "builtin",
         encoder: Folder = bert.MINILM,
-        entailment: Folder = entailment.DEFAULT_MODEL,
-        language_model: Folder = naturalness.DEFAULT_MODEL,
-        shortlist: int = DEFAULT.shortlist,
-        precision: str = DEFAULT.precision,
+        judge: Folder | None = None,
+        precision: str = "float32",
     ) -> "Cpgn":
         """Loads the shipped model, or another.
 
@@ -77,13 +71,10 @@ class Cpgn(Paraphraser):
             model: A CPGN training run or export.
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
-            entailment: The name or folder of the meaning filter's entailment model.
-            language_model: The same for the GPT-2 that judges grammar under constraints.
-            shortlist: How many common pieces T5 may write beside the text's own; 0 is all.
+            judge: A judge's training run or export.
             precision: `bfloat16` is faster where the processor has it, and less exact.
         """
-        speed = Speed(shortlist, precision)
-        return cls(model, Tools(parser, encoder, entailment, language_model, speed))
+        return cls(model, Tools(parser, encoder, judge, precision))
 
     def templates(self) -> dict[str, float]:
         """The commonest templates of the model's training data, each with its share of it."""
@@ -114,7 +105,7 @@ class Cpgn(Paraphraser):
     def _plan(self, works: Sequence[Work]) -> list[Rounds]:
         if self._expander:
             return self._expanded(self._expander, works)
-        rounds = []
+        rounds: list[Rounds] = []
         for work in works:
             self._warn_of_unlearnt(work)
             suited = catalogue.suited_templates(self._catalogue, Template.of(work.parse.tree))

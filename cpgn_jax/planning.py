@@ -8,8 +8,7 @@ from typing import TypeVar
 from cpgn_jax.anchors import anchors
 from cpgn_jax.constraints import Exclude, Include, Length, Similarity, Top2, Tree, Values
 from cpgn_jax.job import Job, labels_of
-from paracore.decoding.selection import FEW
-from paracore.metrics.lexical import is_content_word
+from paracore.decoding.rewording import Rewording
 from paracore.syntax.templates import Template
 from paracore.text.patterns import Pattern
 from paracore.work import Plan, Work
@@ -21,12 +20,11 @@ _GUIDANCE = 1.0  # For a request that is written just once.
 # By turns. Their lengths share no factor, so that they meet in every combination.
 _GUIDANCES = (0.5, 1.5)
 _SIMILARITIES = (0.93, 0.96, 0.87)
-_SHARES = (0.0, 0.0, 1.0, 0.0, 1.5)  # Of the words to push towards a synonym.
+_BANS = (False, False, True, False, True)  # Whether to ban a word that it is least sure to copy.
 _SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # From a wanted similarity.
 _COPY = 0.96  # For each unit that a wanted similarity is under this, avoid such a share of words.
 _PER_GAP = (2.0, 1.0, 3.0)
-_FACTS = ("NNP", "NNPS", "CD")
-_RETRY = 4
+_FEW, _RETRY = 3, 4
 
 
 def _by_turns(options: Sequence[T], turn: int) -> T:
@@ -41,8 +39,8 @@ def _lengths(work: Work) -> list[int]:
     """Some lengths that are allowed, nearest to the source's first."""
     fewest, most = work.model_demands.length or (1, 0)
     own = len(work.part.masked.sentence.text.split())
-    allowed = range(fewest, min(most, max(fewest, own) + FEW) + 1)
-    return sorted(allowed, key=lambda words: abs(words - own))[:FEW]
+    allowed = range(fewest, min(most, max(fewest, own) + _FEW) + 1)
+    return sorted(allowed, key=lambda words: abs(words - own))[:_FEW]
 
 
 def asked(work: Work, turn: int = 0) -> Values:
@@ -59,8 +57,8 @@ def asked(work: Work, turn: int = 0) -> Values:
     return {name: value for name, value in values.items() if value}
 
 
-def _job(work: Work, turn: int, values: Values, guidance: float, share: float = 0.0) -> Job:
-    labels, fields = labels_of(work.parse.tree), work.job_fields(turn, share)
+def _job(work: Work, turn: int, values: Values, guidance: float) -> Job:
+    labels, fields = labels_of(work.parse.tree), work.job_fields(turn)
     return Job(work.part.masked.sentence, labels, values, guidance, **fields)
 
 
@@ -77,17 +75,10 @@ def _anchored(work: Work, job: Job, turn: int) -> Job:
 
 
 def _reworded(work: Work, job: Job, turn: int) -> Job:
-    """Tells the model to avoid the words that are pushed away and, for a low similarity, more."""
-    avoided = [word for word, push in job.pushes.items() if push < 0]
-    kept = work.model_demands.required_words()
-    tagged = zip(job.sentence.words, work.parse.tags, strict=True)
-    others = [
-        word
-        for word, tag in tagged
-        if is_content_word(word) and tag not in _FACTS and word.lower() not in kept
-    ]
+    """For a low similarity, tells the model to avoid some of the source's words."""
+    words = work.rewordable
     share = max(_COPY - (work.pool.wishes.similarity or _COPY), 0) * _by_turns(_PER_GAP, turn)
-    avoided += random.Random(job.seed).sample(others, min(round(share * len(others)), len(others)))
+    avoided = random.Random(job.seed).sample(words, min(round(share * len(words)), len(words)))
     if not avoided:
         return job
     exclude = (*job.values.get(Exclude.name, ()), Pattern(tuple((word,) for word in avoided)))
@@ -112,19 +103,21 @@ def in_trees(work: Work, trees: Sequence[Template]) -> list[list[Plan]]:
 
 def varied(work: Work, suited: Sequence[Template]) -> list[list[Plan]]:
     """Two rounds. Where the user left them open, the similarity and the template vary."""
-    count = work.options.num + 1 if work.is_controlled else 2 * max(work.options.num, FEW)
+    count = work.options.num + 1 if work.is_controlled else 2 * max(work.options.num, _FEW)
     every = 3 if work.is_controlled else 2  # One turn in so many takes a template.
     plans = []
     for turn in range(count + _RETRY):
         values: Values = {Similarity.name: _by_turns(_SIMILARITIES, turn)}
         if work.pool.changes and turn % 4 in (0, 3):  # The controls give cause enough to change.
             values = {}
-        share, moves = _by_turns(_SHARES, turn), turn % every == every - 1
+        moves = turn % every == every - 1
         if work.pool.wishes.template:
             moves = turn % every != 1
         elif suited and moves:
             values |= _with_template(_by_turns(suited, turn // every))
-        job = _job(work, turn, values | asked(work, turn), _by_turns(_GUIDANCES, turn), share)
+        job = _job(work, turn, values | asked(work, turn), _by_turns(_GUIDANCES, turn))
         job = _reworded(work, job, turn)
-        plans.append(Plan(_anchored(work, job, turn // 2) if moves else job))
+        job = _anchored(work, job, turn // 2) if moves else job
+        rewording = work.rewording(turn // 3) if _by_turns(_BANS, turn) else Rewording()
+        plans.append(Plan(job, rewording=rewording))
     return [plans[:count], plans[count:]]

@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ from cpgn_jax.t5_network import (
 from paracore.decoding.guidance import Guided
 from paracore.decoding.interfaces import StepModel
 from paracore.decoding.t5_writer import T5Writer
-from paracore.decoding.writer import FEW_BUCKETS, Draft
+from paracore.decoding.writer import FEW_BUCKETS
 from paracore.nn import t5
 from paracore.text.codecs import T5Codec
 from paracore.text.patterns import words_in
@@ -99,10 +99,6 @@ class T5Cpgn(T5Writer[Job]):
 
     def example(self, job: Job) -> dict[str, Any]:
         return super().example(job) | {"guidance": float(job.guidance)}
-
-    def fluency(self, drafts: Sequence[tuple[Job, Draft]]) -> list[float]:
-        """A draft's own score is inflated by guidance, so it is scored again without."""
-        return [2 * total for total in self.log_probs([(job, d.text) for job, d in drafts])]
 
     def expected_words(self, job: Job) -> int:
         return job.words_asked

@@ -14,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 from flax import linen as nn
 
-from paracore.nn import shortlist, t5
+from paracore.nn import t5
 from paracore.nn.layers import Array, PieceBias
 from paracore.syntax.templates import LABELS
 from paracore.text.codecs import Codec
@@ -208,26 +208,24 @@ class SteeredT5(t5.T5):
         return self._output(batch, written, self(batch, self._input_cues(batch, written)))
 
     def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
-        shared, visible = super().start(batch, beams, length)
+        cache, visible = super().start(batch, beams, length)
         nothing = self._writing(batch, jnp.zeros((len(visible), beams), jnp.int32))
-        request = {name: batch[name] for name in (*REQUEST, "shortlist") if name in batch}
-        return (*shared, request), (visible, nothing)
+        request = {name: batch[name] for name in REQUEST}
+        return (cache, request), (visible, nothing)
 
     def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
-        (cache, projection, request), (visible, old) = shared, own
+        (cache, request), (visible, old) = shared, own
         new = self._writing(request, tokens)
         seen = old.seen | self._in_place(request, new.last, old.last)
         written = _Written(old.words + new.words, old.tokens + new.tokens, seen, new.last)
         x = self.words(tokens) + self._input_cues(request, written)
         states, cache, visible = self._decode(cache, visible, x, position)
         states, bias = self._output(request, written, states)
-        logits = shortlist.biased(self.logits(states, projection), bias, request)
-        return logits, (cache, projection, request), (visible, written)
+        return bias.added_to(self.logits(states)), (cache, request), (visible, written)
 
 
 def without_constraints(batch: Any) -> dict[str, Array]:
     """Only the source and its labels."""
     is_source = t5.shifted(batch["ids"] == t5.EOS).cumsum(1) == 0
     kept = {name: batch[name] * is_source for name in ("ids", *FEATURES[:2])}
-    kept |= {name: batch[name] for name in batch.keys() & {"shortlist"}}
     return {name: jnp.zeros_like(batch[name]) for name in (*FEATURES, *REQUEST)} | kept

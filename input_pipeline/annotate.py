@@ -11,7 +11,7 @@ from input_pipeline.pairs import Pair
 from paracore.metrics import lexical, similarity
 from paracore.syntax import orders
 from paracore.syntax.parser import Parse, Parser
-from paracore.text.facts import changed_fact
+from paracore.text.facts import facts_kept
 from paracore.text.style import Style
 
 
@@ -90,7 +90,7 @@ class Annotator:
                 "tau": lexical.shared_word_tau(*bare),
                 "overlap": lexical.overlap(*bare),
                 "bertscore": similarity.bertscore(a_vectors, b_vectors),
-                "facts_kept": float(changed_fact(pair.source, pair.target) is None),
+                "facts_kept": float(facts_kept(pair.source, pair.target)),
                 "corpus_score": pair.score,
             },
         }

@@ -130,6 +130,8 @@ def run(
     for path in (output, *resumable.companions(output)) if output else ():
         if source.is_read_from(str(path)):
             raise InputError(f"--output would overwrite the input, {path}")
+    if output and source.shard != "0/1" and os.path.isfile(output):
+        raise InputError(f"{output} exists; give each shard its own --output, or delete that file")
     total, columns = _survey(source)
     layout, job = _Layout(_output_format(form, source, output), explain, columns), None
     if source.is_file and output:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from input_pipeline.pairs import Pair
 from paracore.metrics import lexical
-from paracore.text.facts import changed_fact
+from paracore.text.facts import facts_kept
 
 
 def stable_fraction(text: str) -> float:
@@ -31,7 +31,7 @@ def usefulness(pair: Pair) -> float:
         weight *= 0.3
     elif overlap > 0.7:  # With the same words, a pair teaches word order or nothing.
         weight *= 2.0 if tau < 0.8 else 0.4
-    if changed_fact(pair.source, pair.target):
+    if not facts_kept(pair.source, pair.target):
         weight *= 0.02
     return weight
 

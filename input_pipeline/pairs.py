@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from paracore.errors import InputError
 from paracore.text import files, tables
@@ -21,6 +22,8 @@ _HEADINGS = {
     "target": rf"(?:target|tgt|trg|reference|ref|paraphrase|output){_TEXT}?1?|{_TEXT}[2b]",
     "group": "group(?:id)?",
     "score": "(?:para)?score",
+    "label": "label|(?:is)?duplicate|isparaphrase|quality",
+    "correction": "correction",
 }
 _COSINE = re.compile(r"-?(0?[.,]\d+|1[.,]0+\d?|\d\.\d+e-\d+)", re.IGNORECASE)
 _TITLE_ROWS = 10
@@ -37,6 +40,8 @@ class Pair:
     target: str
     group: str
     score: float = math.nan
+    label: str | None = None  # None if the file has no such column.
+    correction: str = ""  # A sound target, in place of a flawed one.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,7 +82,7 @@ def _read_groups(path: str | Path) -> Iterator[Pair | BadLine]:
                 yield Pair(number, source, target, group=source.lower())
 
 
-def named_columns(cells: list[str]) -> Columns:
+def _named_columns(cells: list[str]) -> Columns:
     """Empty, unless the row is a header."""
     keys = [re.sub(r"[\W_]+", "", cell.lower()) for cell in cells]
     found = {
@@ -91,13 +96,13 @@ def named_columns(cells: list[str]) -> Columns:
 
 @functools.cache
 def _warn_of_columns(path: str | Path, names: str) -> None:
-    log.warning("warning: %s: every row counts as a paraphrase; not reading %s", path, names)
+    log.warning("warning: %s: not reading %s", path, names)
 
 
 def _layout(table: tables.Table, path: str | Path, form: str) -> tuple[int, Columns, int]:
     """The header's line (0 if there is none), the columns, and the most cells in a row."""
     for line, cells in table.head[:_TITLE_ROWS]:
-        if columns := named_columns(cells):
+        if columns := _named_columns(cells):
             others = [c for i, c in enumerate(cells) if c and i not in columns.values()]
             if set(map(str.lower, others)) - {"id", "index"}:
                 _warn_of_columns(path, ", ".join(others))
@@ -109,6 +114,10 @@ def _layout(table: tables.Table, path: str | Path, form: str) -> tuple[int, Colu
         return 0, {"target": 0, "source": 1, "score": 2}, width
     if all(row[0].isdigit() for _, row in table.head[1:]) and table.width > 2 < len(table.head):
         raise InputError(f"{path} opens with a column of numbers; add a header: id, source, target")
+    if {tuple(row[2:]) for _, row in table.head} == {("0",), ("1",)}:
+        raise InputError(
+            f"{path} has a third column of 0 and 1; add a header that names it label or group"
+        )
     return 0, {"source": 0, "target": 1, "group": 2}, width
 
 
@@ -120,11 +129,12 @@ def _read_row(number: int, cells: list[str], columns: Columns, width: int) -> Pa
         score = float(fields.pop("score", "").replace(",", ".") or "nan")
     except ValueError:
         return BadLine(number, "the score is not a number")
+    extra: dict[str, Any] = {n: fields.pop(n) for n in ("label", "correction") if n in fields}
     pair = _pair(number, **fields)
-    return dataclasses.replace(pair, score=score) if isinstance(pair, Pair) else pair
+    return dataclasses.replace(pair, score=score, **extra) if isinstance(pair, Pair) else pair
 
 
-def read_pairs(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]:
+def read_rows(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]:
     """Streams a file in one of four forms. A table's header, if it has one, names the columns.
 
     - `tsv`: source, target and an optional group, between tabs, commas or semicolons.
@@ -141,7 +151,7 @@ def read_pairs(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]
     table = tables.Table(path, files.read_lines(path))
     if not table.head:
         raise InputError(f"{path} is empty")
-    has_header = any(named_columns(cells) for _, cells in table.head[:_TITLE_ROWS])
+    has_header = any(_named_columns(cells) for _, cells in table.head[:_TITLE_ROWS])
     is_named = extension in (".csv", ".tsv") or form != "auto"
     is_table = has_header or (table.width > 1 and (is_named or table.delimiter == "\t"))
     is_even = len(table.head) > 1 and all(len(row) == table.width for _, row in table.head)
@@ -157,14 +167,35 @@ def read_pairs(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]
         raise InputError(f"{path} has one column; each source needs its reference beside it")
     after, columns, width = _layout(table, path, form)
     for number, cells in table.rows(after):
-        if not (after and len(cells[0]) < 20 and named_columns(cells)):  # Joined files repeat it.
+        if not (after and len(cells[0]) < 20 and _named_columns(cells)):  # Joined files repeat it.
             yield _read_row(number, cells, columns, width)
 
 
-def read_test_set(path: str | Path, form: str = "auto") -> list[Pair]:
+def read_pairs(
+    path: str | Path, form: str = "auto", label: str | None = None
+) -> Iterator[Pair | BadLine]:
+    """The paraphrases among `read_rows`.
+
+    In a table with labels, those are the rows with the given `label`, and the others' corrections.
+    """
+    for row in read_rows(path, form):
+        if isinstance(row, BadLine) or row.label is None:
+            yield row
+        elif label is None:
+            raise InputError(
+                f"{path} has a column of labels, so not every row may be a paraphrase; "
+                "give the label of those that are, as in --label=1"
+            )
+        elif row.label.casefold() == label.casefold():
+            yield row
+        elif row.correction:
+            yield dataclasses.replace(row, target=row.correction)
+
+
+def read_test_set(path: str | Path, form: str = "auto", label: str | None = None) -> list[Pair]:
     """Every pair of a file that is to be scored, where skipping a bad line would skew the score."""
     found = []
-    for row in read_pairs(path, form):
+    for row in read_pairs(path, form, label):
         if isinstance(row, BadLine):
             raise InputError(f"{path}, line {row.line}: {row.reason}")
         found.append(row)

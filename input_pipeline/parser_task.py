@@ -69,7 +69,7 @@ class ParserTask(stream.StreamTask):
         if not config.data:
             raise InputError("the parser needs --config.data=DIR, a folder of treebanks")
         banks = treebanks.read_split(Path(config.data), "train")
-        skipped = tuple(filter(None, config.skip_documents.split(",")))
+        skipped = tuple(filter(None, config.get("skip_documents", "").split(",")))
         sentences = [sentence for bank in banks.values() for sentence in bank]
         for prefix in skipped:
             if not any(sentence.document.startswith(prefix) for sentence in sentences):

@@ -26,7 +26,7 @@ from paracore.training import storage
 log = logging.getLogger("sowreap")
 
 CHUNK_PAIRS = 2000
-_WORK = "unfinished"
+_WORK, _SURVEY = "unfinished", "survey.json"
 _Chunk = tuple[dict[str, Any], list[pairs.Pair]]  # What its records say of their corpus, and pairs.
 
 
@@ -58,11 +58,17 @@ def _describe_job(
     job = {
         "format_version": records.RECORDS_VERSION,
         "inputs": {pairs.corpus_name(path): files.digest(path) for path in inputs},
-        "settings": dataclasses.asdict(settings),
+        "settings": {k: v for k, v in dataclasses.asdict(settings).items() if v is not None},
         "parser": parser.name,
         "encoder": encoder.name,
     }
     return {**job, "fingerprint": hashlib.sha256(json.dumps(job).encode()).hexdigest()}
+
+
+def _holds_other_files(output: Path) -> bool:
+    """A job that is killed in its survey leaves only an empty folder and perhaps a vocabulary."""
+    ours = {_WORK, "vocab.model"} if (output / _WORK).is_dir() else set()
+    return any(str(path.relative_to(output)) not in ours for path in output.rglob("[!.]*"))
 
 
 def prepare(
@@ -77,15 +83,15 @@ def prepare(
     _check(inputs, settings)
     job = _describe_job(inputs, settings, parser, encoder)
     manifest, work = output / records.MANIFEST, output / _WORK
-    if not manifest.exists() and not work.exists() and any(output.glob("[!.]*")):
+    if not manifest.exists() and not (work / _SURVEY).exists() and _holds_other_files(output):
         raise InputError(f"{output} holds other files; choose an empty or new folder")
     output.mkdir(parents=True, exist_ok=True)
     try:
         with filelock.FileLock(output / ".lock", timeout=0):
-            for earlier in (manifest, work / "survey.json"):
+            for earlier in (manifest, work / _SURVEY):
                 if (
                     earlier.exists()
-                    and storage.read_json(earlier)["fingerprint"] != job["fingerprint"]
+                    and storage.read_json(earlier).get("fingerprint") != job["fingerprint"]
                 ):
                     raise InputError(
                         f"{output} was prepared from other input or settings; choose a new folder"
@@ -100,7 +106,8 @@ def prepare(
                     _write_here(chunks, output, findings, Annotator(parser, encoder, findings))
                 counts = {"kept": records.sizes(output), "dropped": findings["dropped"]}
                 storage.write_json(manifest, job | counts)
-            shutil.rmtree(work, ignore_errors=True)
+            if (work / _SURVEY).exists():
+                shutil.rmtree(work, ignore_errors=True)
     except filelock.Timeout as error:
         raise InputError(f"another job is preparing {output}") from error
     return storage.read_json(manifest)
@@ -109,7 +116,7 @@ def prepare(
 def _surveyed(
     inputs: Sequence[Path], output: Path, settings: survey.Settings, fingerprint: str
 ) -> dict[str, Any]:
-    path = output / _WORK / "survey.json"
+    path = output / _WORK / _SURVEY
     path.parent.mkdir(exist_ok=True)
     if not path.exists():
         log.info("reading the pairs and training the vocabulary")

@@ -7,19 +7,22 @@ number, so resuming rebuilds one block, however long the run has been.
 import abc
 import functools
 import itertools
+import logging
 import types
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from ml_collections import ConfigDict
 
-from input_pipeline import workers
+from input_pipeline import packing, workers
 from input_pipeline.tensorflow_setup import tf
 from paracore.batching import Batch
 from paracore.errors import InputError
 from paracore.training.task import Position, Task
 
-Example = Mapping[str, Sequence[int]]
+log = logging.getLogger("sowreap")
+
+Example = packing.Example
 
 
 def bucketed(
@@ -65,6 +68,7 @@ class StreamTask(Task):
 
     widths: Mapping[str, float] = types.MappingProxyType({})
     blocks_per_epoch = 1
+    packs = False  # Whether a row holds several examples.
 
     def __init__(self, config: ConfigDict):
         self.config = config
@@ -77,7 +81,19 @@ class StreamTask(Task):
     def dev_examples(self) -> list[Example]: ...
 
     def _batches(self, examples: Sequence[Example]) -> Iterator[Batch]:
-        return bucketed(examples, self.config.buckets, self.config.batch_pieces, self.widths)
+        buckets, widths, names = self.config.buckets, self.widths, examples[0] if examples else ()
+        sizes = {name: int(buckets[-1] * widths.get(name, 1)) for name in names}
+        fitting = [e for e in examples if all(len(e[name]) <= n for name, n in sizes.items())]
+        if len(fitting) < len(examples):
+            log.info(
+                "left out %d of %d examples, which are longer than config.buckets allows",
+                len(examples) - len(fitting),
+                len(examples),
+            )
+        if self.packs:
+            fitting = packing.packed(fitting, sizes)
+            widths = {**widths, **{f"{name}_segments": width for name, width in widths.items()}}
+        return bucketed(fitting, buckets, self.config.batch_pieces, widths)
 
     def block_batches(self, block: int) -> Iterator[Batch]:
         rng = np.random.default_rng([self.config.seed, block])

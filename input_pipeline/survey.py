@@ -30,6 +30,7 @@ class Settings:
     dev_share: float = 0.01
     vocab_size: int = 8000
     seed: int = 0
+    label: str | None = None
 
 
 def _fault(pair: Pair, settings: Settings) -> str | None:
@@ -49,7 +50,7 @@ def screened(
 ) -> Iterator[Pair | BadLine]:
     """A file's pairs, with those that do not go on replaced by the reason."""
     lines = None if chosen is None else set(chosen)
-    for row in pairs.read_pairs(path, settings.input_format):
+    for row in pairs.read_pairs(path, settings.input_format, settings.label):
         if isinstance(row, Pair):
             fault = (
                 _fault(row, settings)
@@ -71,7 +72,11 @@ def survey(inputs: Sequence[Path], settings: Settings) -> tuple[dict[str, Any], 
     for path in inputs:
         name = pairs.corpus_name(path)
         if name in settings.keep:
-            rows = (r for r in pairs.read_pairs(path, settings.input_format) if isinstance(r, Pair))
+            rows = (
+                r
+                for r in pairs.read_pairs(path, settings.input_format, settings.label)
+                if isinstance(r, Pair)
+            )
             chosen[name] = curation.best_lines(rows, settings.keep[name], settings.seed)
         dropped[name] = {}
         for row in screened(path, settings, chosen.get(name)):

@@ -3,7 +3,7 @@
 import runpy
 import sys
 
-_VERBS = ("paraphrase", "parse", "prepare", "train", "evaluate", "serve")
+_VERBS = ("paraphrase", "judge", "parse", "prepare", "train", "evaluate", "serve")
 
 
 def main() -> None:

@@ -28,6 +28,7 @@ _EXPERIMENTS = {"sowreap": sowreap_experiments.PARTS, "cpgn": cpgn_experiments.P
 
 _INPUT = flags.DEFINE_string("input", None, "A pair file of sources and references.")
 _INPUT_FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The pair file's form.")
+_LABEL = flags.DEFINE_string("label", None, "In a table with labels, that of the paraphrases.")
 _LIMIT = flags.DEFINE_integer("limit", None, "Use only the first so many pairs.", lower_bound=1)
 _OUTPUTS = flags.DEFINE_string("outputs", None, "Outputs to score: a sentence a line, or .jsonl.")
 _AGAINST = flags.DEFINE_string("against", None, "Other outputs, for a paired bootstrap.")
@@ -109,7 +110,7 @@ def main() -> None:
         raise InputError("give only one of --model, --outputs and --experiment")
     if bool(_EXPERIMENT.value) != bool(_OUTPUT.value):
         raise InputError("--experiment and --output=DIR go together; --outputs=FILE scores a file")
-    test_set = pairs.read_test_set(_INPUT.value, _INPUT_FORMAT.value)
+    test_set = pairs.read_test_set(_INPUT.value, _INPUT_FORMAT.value, _LABEL.value)
     sources, references = zip(
         *((p.source, p.target) for p in test_set[: _LIMIT.value]), strict=True
     )

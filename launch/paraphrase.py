@@ -6,6 +6,7 @@ from absl import flags
 
 from input_pipeline import bulk, texts
 from paracore import cli, controls
+from paracore.decoding.selection import MIN_QUALITY
 from paracore.errors import InputError
 from paracore.requests import Request
 from sowreap_cli import models
@@ -21,7 +22,7 @@ _OUTPUT = flags.DEFINE_string("output", None, "A file to write in place of stand
 _FORMAT = flags.DEFINE_enum(
     "format", "auto", bulk.OUTPUT_FORMATS, "The output's; by default, the extension decides."
 )
-_EXPLAIN = flags.DEFINE_bool("explain", False, "Show each paraphrase's order and SOW's rules.")
+_EXPLAIN = flags.DEFINE_bool("explain", False, "Show each paraphrase's quality, order and rules.")
 _ORDER = flags.DEFINE_string("order", None, 'The rank of each token in the output: "3 4 1 2 5".')
 _FOLLOW = flags.DEFINE_string("follow", None, "A sentence whose word order to take.")
 _LENGTH = flags.DEFINE_string("length", None, "The words in the output: 12, or 8-12.")
@@ -33,6 +34,9 @@ _PROTECT = flags.DEFINE_multi_string("protect", None, "A span that must come bac
 _TEMPLATE = flags.DEFINE_string("template", None, 'The syntax, as in "(S(PP)(,)(NP)(VP)(.))".')
 _EXEMPLAR = flags.DEFINE_string("exemplar", None, "A sentence whose syntax to imitate.")
 _SIMILARITY = flags.DEFINE_float("similarity", None, "The wanted BERTScore with the input.")
+_MIN_QUALITY = flags.DEFINE_float(
+    "min_quality", None, f"The least quality of an output, from 0 to 1; by default {MIN_QUALITY}."
+)
 _LIST = flags.DEFINE_bool("list_templates", False, "Print the commonest templates, and stop.")
 
 
@@ -58,6 +62,7 @@ def _shared_controls() -> Request:
         template=_TEMPLATE.value,
         exemplar=_EXEMPLAR.value,
         similarity=_SIMILARITY.value,
+        min_quality=_MIN_QUALITY.value,
     )
     controls.read_controls(shared)  # A bad flag gets one message, not one for each input.
     return shared

@@ -12,6 +12,7 @@ from paracore.errors import InputError
 _INPUT = flags.DEFINE_list("input", None, "Pair files: plain, gz or xz.")
 _OUTPUT = flags.DEFINE_string("output", None, "The folder to write, or to finish writing.")
 _FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The form of the pair files.")
+_LABEL = flags.DEFINE_string("label", None, "In a table with labels, that of the paraphrases.")
 _REVERSIBLE = flags.DEFINE_list(
     "reversible", [], "Corpora (file names less extensions) that people wrote both sides of."
 )
@@ -49,6 +50,7 @@ def main() -> None:
         _DEV_SHARE.value,
         _VOCAB_SIZE.value,
         _SEED.value,
+        _LABEL.value,
     )
     inputs, parser = [Path(name) for name in _INPUT.value], load_parser(_PARSER.value)
     beam = None if _BEAM.value is None else prepare.Beam(_BEAM.value, _PARSER.value, _STAGING.value)

@@ -11,6 +11,7 @@ from paracore.training.task import Task
 _TASKS = {
     "cpgn": ("cpgn_jax.tasks", "CpgnTask"),
     "cpgn_t5": ("cpgn_jax.tasks", "CpgnT5Task"),
+    "judge": ("input_pipeline.judge_task", "JudgeTask"),
     "lenemb": ("cpgn_jax.tasks", "CpgnTask"),
     "lrpe": ("cpgn_jax.tasks", "CpgnTask"),
     "parser": ("input_pipeline.parser_task", "ParserTask"),

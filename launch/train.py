@@ -29,6 +29,7 @@ def main() -> None:
         raise InputError("name a config, as in --config=configs/reap.py")
     from paracore import devices
     from paracore.training import trainer
+    from paracore.training.config import config_of_run
     from sowreap_cli.tasks import task_for
 
     if (_DETECT.value or _COORDINATOR.value) and not config.data:
@@ -36,6 +37,7 @@ def main() -> None:
     devices.join_hosts(_COORDINATOR.value, _PROCESSES.value, _PROCESS.value, _DETECT.value)
     file = Path(config_flags.get_config_filename(flags.FLAGS["config"]))
     workdir = Path(_WORKDIR.value or f"runs/{file.stem}")
+    config = config_of_run(config, workdir, config_flags.get_override_values(flags.FLAGS["config"]))
     print(trainer.train(task_for(config), config, workdir, _PROFILE.value))
 
 

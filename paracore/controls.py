@@ -126,6 +126,11 @@ def read_controls(request: Request) -> Controls:
         isinstance(similarity, int | float) and similarity is not True and 0 < similarity <= 1
     ):
         raise InputError(f"similarity must be a number above 0 and up to 1, not {similarity!r}")
+    least = request.min_quality
+    if least is not None and (
+        isinstance(least, bool) or not isinstance(least, int | float) or not 0 <= least <= 1
+    ):
+        raise InputError(f"min_quality must be a number from 0 to 1, not {least!r}")
     template = None if request.template is None else read_template(request.template)
     return Controls(_demands(request), template)
 

@@ -1,5 +1,6 @@
 """Splits a request's text into sentences, and joins their paraphrases again."""
 
+import bisect
 import dataclasses
 import re
 import statistics
@@ -14,6 +15,7 @@ from paracore.syntax.parser import check_length
 from paracore.text import mending
 from paracore.text.casing import Casing
 from paracore.text.placeholders import Masked
+from paracore.text.quotations import quotation_spans
 from paracore.text.sentences import split_passage
 from paracore.text.style import Sentence, Style, capitalised
 from paracore.text.tokens import STRAIGHT_QUOTES, VERBATIM, Token, is_word, words_of
@@ -31,6 +33,14 @@ class Part:
     written: str  # As the user wrote it.
     natural: str
     masked: Masked  # What the model reads.
+    quotations: Sequence[range] = ()  # The tokens of each, or of its part in this sentence.
+
+    @property
+    def quoted(self) -> list[str]:
+        """Each quotation, as natural text."""
+        words, spaces = words_of(self.tokens), self.masked.sentence.spaces
+        spans = (slice(places.start, places.stop) for places in self.quotations)
+        return [Sentence(tuple(words[span]), spaces[span]).text for span in spans]
 
     @property
     def is_prose(self) -> bool:
@@ -52,14 +62,20 @@ class Part:
 
 
 def _part(
-    text: str, tokens: Sequence[Token], style: Style, mask: Callable[[Sentence], Masked]
+    text: str,
+    tokens: Sequence[Token],
+    style: Style,
+    mask: Callable[[Sentence], Masked],
+    quotations: Sequence[tuple[int, int]],
 ) -> Part:
     check_length(tokens)
     start, written = tokens[0].start, text[tokens[0].start : tokens[-1].end]
     plain = Casing(written).undone()
     tokens = [Token(plain[t.start - start : t.end - start], t.start, t.end) for t in tokens]
     sentence = Sentence.from_tokens(tokens, style)
-    return Part(tokens, style, written, sentence.text, mask(sentence))
+    starts = [token.start for token in tokens]
+    quoted = (range(*(bisect.bisect_left(starts, end) for end in span)) for span in quotations)
+    return Part(tokens, style, written, sentence.text, mask(sentence), list(filter(None, quoted)))
 
 
 def split(request: Request, mask: Callable[[Sentence], Masked]) -> list[Part]:
@@ -73,7 +89,8 @@ def split(request: Request, mask: Callable[[Sentence], Masked]) -> list[Part]:
         orders.checked(request.order, words_of(tokens))
     whole = given or any(controls_of(request).get(name) for name in _WHOLE_TEXT)
     runs = [tokens] if whole else split_passage(request.text, tokens)
-    return [_part(request.text, run, style, mask) for run in runs]
+    quotations = quotation_spans(request.text)
+    return [_part(request.text, run, style, mask, quotations) for run in runs]
 
 
 def _joined(
@@ -85,7 +102,7 @@ def _joined(
         start, stop = part.tokens[0].start, part.tokens[-1].end
         pieces += [text[end:start], pick.styled if pick else text[start:stop]]
         order += [
-            len(order) + r for r in (pick.order if pick else orders.identity(len(part.tokens)))
+            len(order) + r for r in (pick and pick.order) or orders.identity(len(part.tokens))
         ]
         end = stop
     made = [pick for pick in picks if pick]
@@ -96,6 +113,7 @@ def _joined(
         text=joined,
         score=round(statistics.fmean(pick.score for pick in made), 4),
         similarity=round(statistics.fmean(pick.similarity if pick else 1 for pick in prose), 4),
+        quality=round(min(pick.quality for pick in made), 4),
         order=order if made[0].order else [],
         rules=[rule for pick in made for rule in pick.rules],
         constraints=demands.held(joined, text) | wishes,

@@ -23,8 +23,8 @@ _tracing = threading.Lock()  # Or two batches of a new shape would both trace it
 
 
 @functools.cache
-def _code() -> bytes:
-    """Changes with any code that a trace can depend on."""
+def code_digest() -> bytes:
+    """Changes with any code that a trace or an output can depend on."""
     digest = hashlib.sha256(f"{jax.__version__} {flax.__version__}".encode())
     for package in _PACKAGES:
         for path in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
@@ -36,7 +36,11 @@ def _exported(function: Callable[..., Any], identity: str, shapes: Any) -> jax.e
     leaves, structure = jax.tree.flatten(shapes)
     settings = jax.default_backend(), jax.config.values["jax_default_matmul_precision"]
     described = f"{identity} {settings} {structure} {[(x.shape, x.dtype.num) for x in leaves]}"
-    path = devices.cache_dir() / "traces" / hashlib.sha256(_code() + described.encode()).hexdigest()
+    path = (
+        devices.cache_dir()
+        / "traces"
+        / hashlib.sha256(code_digest() + described.encode()).hexdigest()
+    )
     with contextlib.suppress(OSError):
         content = path.read_bytes()
         if hashlib.sha256(content[32:]).digest() == content[:32]:

@@ -35,6 +35,7 @@ class Request:
         template: A bracketed tree of any depth, such as `"(S(PP)(,)(NP)(VP)(.))"`.
         exemplar: A sentence whose syntax to imitate.
         similarity: The wanted BERTScore with the text.
+        min_quality: The least `quality` that an output may have, from 0 to 1.
     """
 
     text: str
@@ -49,6 +50,7 @@ class Request:
     template: str | None = None
     exemplar: str | None = None
     similarity: float | None = None
+    min_quality: float | None = None
 
 
 CONTROLS = tuple(field.name for field in dataclasses.fields(Request))[2:]
@@ -84,7 +86,8 @@ class Paraphrase:
     text: str
     score: float  # The model's mean log-probability per piece.
     similarity: float  # BERTScore with the source.
-    order: list[int]  # The order that REAP was asked to follow; empty from CPGN.
+    quality: float  # The judge's probability that it could stand in for the source.
+    order: list[int]  # The order that REAP was asked to follow, or chose; empty from CPGN.
     rules: list[str]  # SOW's rules behind that order.
     constraints: dict[str, bool] = dataclasses.field(default_factory=dict)  # What held.
 

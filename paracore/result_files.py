@@ -40,11 +40,12 @@ def as_json(result: Result, carried: Mapping[str, Any] | None = None) -> str:
 
 
 def as_text(result: Result, explain: bool) -> str:
-    """A paraphrase a line. With `explain`, its order, rules and controls follow, indented."""
+    """A paraphrase a line. With `explain`, its quality, order, rules and controls follow."""
     lines = []
     for paraphrase in result.paraphrases:
         lines.append(paraphrase.text)
         if explain:
+            lines.append(f"  quality: {paraphrase.quality:.2f}")
             if paraphrase.order:
                 lines.append(f"  order: {' '.join(map(str, paraphrase.order))}")
             lines += [f"  rule: {rule}" for rule in paraphrase.rules]
@@ -73,7 +74,7 @@ def as_rows(result: Result, values: Sequence[Any], delimiter: str) -> str:
 
 def read_results(path: str | Path) -> list[Result]:
     """What `as_json` wrote. A record needs no more than its paraphrases' texts."""
-    results, blank = [], Paraphrase(text="", score=0, similarity=0, order=[], rules=[])
+    results, blank = [], Paraphrase(text="", score=0, similarity=0, quality=0, order=[], rules=[])
     for number, line in (line for line in files.read_lines(path) if line[1].strip()):
         try:
             record = json.loads(line)

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import logging
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,18 +47,24 @@ def companions(path: str) -> list[Path]:
 
 
 def _earlier(partial: Path, progress: Path, job: str | None) -> dict[str, int]:
-    if job and partial.is_file() and progress.is_file():
-        try:
-            state = storage.read_json(progress)
-        except InputError as error:
-            raise InputError(f"{error}; delete it to start the job again") from error
-        storage.check_version(state, PROGRESS_VERSION, progress)
-        if state["job"] == job and state["bytes"] <= partial.stat().st_size:
-            log.info("resuming after %d inputs", state["done"])
-            return state
-        log.warning("warning: %s is from other input or flags; starting again", partial)
-    progress.unlink(missing_ok=True)
-    return {"done": 0, "failed": 0, "bytes": 0}
+    if not (partial.is_file() and progress.is_file()):
+        progress.unlink(missing_ok=True)
+        return {"done": 0, "failed": 0, "bytes": 0}
+    again = f"delete {progress} to start the job again"
+    try:
+        state = storage.read_json(progress)
+    except InputError as error:
+        raise InputError(f"{error}; {again}") from error
+    storage.check_version(state, PROGRESS_VERSION, progress)
+    if state["job"] != job:
+        raise InputError(
+            f"{partial} holds {state['done']} finished inputs of a job with other input, flags or "
+            f"models; run that job again, choose another --output, or {again}"
+        )
+    if state["bytes"] > partial.stat().st_size:
+        raise InputError(f"{partial} has been cut short; {again}")
+    log.info("resuming after %d inputs", state["done"])
+    return state
 
 
 @contextlib.contextmanager
@@ -79,6 +86,8 @@ def opened(path: str | None, job: str | None) -> Iterator[Output]:
         output = None
         try:
             with partial.open("ab") as stream:
+                if target.exists():  # Others may not read the new text if they may not the old.
+                    partial.chmod(target.stat().st_mode | stat.S_IWUSR)
                 stream.truncate(state["bytes"])  # Whatever lies beyond was not written whole.
                 journal = (progress, job) if job else None
                 yield (output := Output(stream, state["done"], state["failed"], journal))

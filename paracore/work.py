@@ -3,21 +3,23 @@
 import dataclasses
 import functools
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from paracore import requests
 from paracore.decoding.demands import Demands
+from paracore.decoding.rewording import Rewording
 from paracore.decoding.search import Search
 from paracore.decoding.selection import Pool
 from paracore.errors import InputError
+from paracore.metrics.lexical import is_content_word
 from paracore.passages import Part
 from paracore.syntax.parser import Parse
-from paracore.text import synonyms
 
-_AWAY, _TOWARDS = 3.0, 2.0  # In nats: from a source word, and to its synonym.
-_BANNED = 6.0  # On a banned word's first piece, so that the search does not set out on it.
+_EXCLUDED_BIAS = -6.0  # On an excluded word's first subword, so that no search sets out on it.
+_FACT_TAGS = ("NNP", "NNPS", "CD")
 _FREE_BEAM, _CONTROLLED_BEAM = 2, 6
 
 
@@ -59,8 +61,9 @@ class Plan:
     """A job, and what to tell the user about the paraphrase that comes of it."""
 
     job: Any
-    order: tuple[int, ...] = ()
-    rules: tuple[str, ...] = ()
+    order: Sequence[int] | None = ()  # None if the model is to choose its own.
+    rules: Sequence[str] = ()
+    rewording: Rewording = dataclasses.field(default_factory=Rewording)
 
 
 @dataclasses.dataclass(eq=False)
@@ -71,7 +74,7 @@ class Work:
     parse: Parse
     demands: Demands  # On the text that the user gets.
     pool: Pool
-    written: set[str] = dataclasses.field(default_factory=set)
+    written: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # As bare words.
     faulted: set[str] = dataclasses.field(default_factory=set)  # Each is counted only once.
 
     @functools.cached_property
@@ -87,34 +90,38 @@ class Work:
     def is_controlled(self) -> bool:
         return bool(self.demands or self.pool.wishes)
 
-    def _pushes(self, share: float, rng: np.random.Generator) -> dict[str, float]:
-        """Steers the banned words, and some others that have synonyms, towards one of those."""
-        demands = self.model_demands
-        required = demands.required_words()
-        banned = {p.words[0].lower() for p in demands.exclude if len(p.words) == 1}
-        pushes: dict[str, float] = {}
-        for word, tag in zip(self.part.masked.sentence.words, self.parse.tags, strict=True):
-            if word.lower() in (banned | required if self.options.nohard else required):
-                continue
-            is_banned = word.lower() in banned
-            options = synonyms.of(word) if not tag.startswith("NNP") else {}
-            options = {other: trust for other, trust in options.items() if other not in banned}
-            trust = np.array(list(options.values()))
-            if options and (rng.random() < share * trust.max() or (is_banned and share)):
-                other = str(rng.choice(list(options), p=trust**2 / (trust**2).sum()))
-                pushes[word] = -_AWAY
-                pushes[other.capitalize() if word.istitle() else other] = _TOWARDS * options[other]
-            if is_banned:
-                pushes[word] = -_BANNED
-        return pushes
+    @functools.cached_property
+    def rewordable(self) -> list[str]:
+        """The content words, as the model reads them, less those that must be kept."""
+        words, tags = self.part.masked.sentence.words, self.parse.tags
+        quoted = {words[place].lower() for places in self.part.quotations for place in places}
+        kept = self.model_demands.required_words() | quoted
+        return [
+            word
+            for word, tag in zip(words, tags, strict=True)
+            if is_content_word(word) and tag not in _FACT_TAGS and word.lower() not in kept
+        ]
 
-    def job_fields(self, index: int, share: float = 0.0) -> dict[str, Any]:
-        """The keywords of any job. A word is pushed with the chance `share` times its trust."""
-        # The seed depends on the sentence, not on its place in the input.
-        seed = zlib.crc32(f"{self.options.seed} {index} {self.parse.words}".encode()) >> 1
+    def seed(self, turn: int) -> int:
+        """It depends on the sentence, not on its place in the input."""
+        return zlib.crc32(f"{self.options.seed} {turn} {self.parse.words}".encode()) >> 1
+
+    def rewording(self, number: int) -> Rewording:
+        """Bans one word, another for each `number`: the least sure first, shuffled a little."""
+        count = len(self.rewordable)
+        ranks = np.argsort(
+            np.arange(count) + np.random.default_rng(self.seed(0)).normal(size=count)
+        )
+        return Rewording(frozenset(self.rewordable), ranks[number : number + 1].tolist())
+
+    def job_fields(self, turn: int) -> dict[str, Any]:
+        """The keywords of any job."""
+        demands = Demands() if self.options.nohard else self.model_demands
+        excluded = {p.words[0].lower() for p in demands.exclude if len(p.words) == 1}
+        words = self.part.masked.sentence.words
         return {
-            "pushes": self._pushes(share, np.random.default_rng(seed)),
-            "demands": Demands() if self.options.nohard else self.model_demands,
-            "seed": seed,
+            "logit_bias": {word: _EXCLUDED_BIAS for word in words if word.lower() in excluded},
+            "demands": demands,
+            "seed": self.seed(turn),
             "opens_with_name": self.parse.tags[0].startswith("NNP"),
         }

@@ -57,15 +57,14 @@ def merged(results: Sequence[Result]) -> list[Result]:
 def oracle_perplexity(writer: Writer[Job], suite: Suite, results: Sequence[Result]) -> Score:
     """Of each reference, under the best of its outputs' orders, or else the source's own."""
     jobs = [
-        (number, Job(Sentence.of(source), order or None))
+        (number, Job(Sentence.of(source), order or orders.identity(len(Sentence.of(source).words))))
         for number, (source, result) in enumerate(zip(suite.sources, results, strict=True))
         for order in {tuple(p.order) for p in result.paraphrases} or [()]
     ]
     references = [Sentence.of(reference).text for reference in suite.references]
     losses = np.full(len(references), np.inf)
-    totals = writer.log_probs([(job, references[number]) for number, job in jobs])
-    for (number, _), total in zip(jobs, totals, strict=True):
-        pieces = len(writer.codec.encode_text(references[number]))
-        losses[number] = min(losses[number], -total / pieces)
+    scored = writer.subword_log_probs([(job, references[number]) for number, job in jobs])
+    for (number, _), log_probs in zip(jobs, scored, strict=True):
+        losses[number] = min(losses[number], -np.mean(log_probs))
     rows = np.stack([losses, np.ones_like(losses)], 1)
     return Score(rows, "unit:piece|mean:input", lambda sums: math.exp(sums[0] / sums[1]))

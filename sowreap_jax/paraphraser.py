@@ -1,17 +1,15 @@
 """SOW-REAP from raw text to paraphrases."""
 
 import dataclasses
-import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
 
-from paracore.metrics import entailment, naturalness, similarity
+from paracore.metrics import similarity
 from paracore.nn import bert
-from paracore.nn.speed import DEFAULT, Speed
 from paracore.pipeline import Folder, Paraphraser, Rounds, Tools
 from paracore.requests import Request, Result
 from paracore.syntax import orders
+from paracore.syntax.parser import Parse
 from paracore.text.style import Sentence
 from paracore.work import Options, Work
 from sowreap_jax import planning, reordering
@@ -19,20 +17,20 @@ from sowreap_jax.reap import load_reap
 from sowreap_jax.reordering import Reordering
 from sowreap_jax.sow import Sow
 
-log = logging.getLogger("sowreap")
-
 
 class SowReap(Paraphraser):
     """Paraphrases English text in new word orders. Make one with `SowReap.load()`."""
 
-    _refusals: ClassVar = dict.fromkeys(("template", "exemplar", "similarity"), "CPGN can")
-    _enough: ClassVar = 1
+    _refusals = dict.fromkeys(("template", "exemplar", "similarity"), "CPGN can")
 
     def __init__(self, model: Folder | None, sow: Folder | None, tools: Tools):
-        reap = load_reap(None if model is None else Path(model), tools.speed)
+        reap = load_reap(None if model is None else Path(model), tools.precision)
         super().__init__(reap, tools)
         self._sow = Sow.load(None if sow is None else Path(sow))
         self._uses_order = reap.uses_order
+        if not reap.uses_order:
+            advice = "it was trained without orders"
+            self._refusals = self._refusals | dict.fromkeys(("order", "follow"), advice)
 
     @classmethod
     def load(
@@ -42,10 +40,8 @@ class SowReap(Paraphraser):
         sow: Folder | None = None,
         parser: Folder = "builtin",
         encoder: Folder = bert.MINILM,
-        entailment: Folder = entailment.DEFAULT_MODEL,
-        language_model: Folder = naturalness.DEFAULT_MODEL,
-        shortlist: int = DEFAULT.shortlist,
-        precision: str = DEFAULT.precision,
+        judge: Folder | None = None,
+        precision: str = "float32",
     ) -> "SowReap":
         """Loads the shipped models, or others.
 
@@ -54,31 +50,37 @@ class SowReap(Paraphraser):
             sow: A SOW training run or export.
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
-            entailment: The name or folder of the meaning filter's entailment model.
-            language_model: The same for the GPT-2 that judges grammar under constraints.
-            shortlist: How many common pieces T5 may write beside the text's own; 0 is all.
+            judge: A judge's training run or export.
             precision: `bfloat16` is faster where the processor has it, and less exact.
         """
-        speed = Speed(shortlist, precision)
-        return cls(model, sow, Tools(parser, encoder, entailment, language_model, speed))
+        return cls(model, sow, Tools(parser, encoder, judge, precision))
 
     def run(self, asked: Sequence[Request], options: Options) -> list[Result]:
-        if not self._uses_order and any(r.order or r.follow for r in asked):
-            log.warning("warning: the model was trained without orders, and will ignore them")
         n_best = options.n_best or options.diverse or not self._uses_order
         return super().run(asked, dataclasses.replace(options, n_best=n_best))
 
+    def _orders_of(self, guides: Sequence[tuple[Parse, str]]) -> list[orders.Order]:
+        """For each parsed source, the order of the text that comes with it."""
+        encode = self._tools.encoder.encode
+        sources = encode([parse.words for parse, _ in guides])
+        texts = encode([Sentence.of(text).words for _, text in guides])
+        return [
+            orders.phrasal(parse.words, parse.heads, similarity.word_similarity(a, b))
+            for (parse, _), a, b in zip(guides, sources, texts, strict=True)
+        ]
+
     def _given_orders(self, works: Sequence[Work]) -> list[Sequence[int] | None]:
         """Each request's `order`, or the one that its `follow` implies."""
-        encode = self._tools.encoder.encode
-        following = [work for work in works if work.request.follow is not None]
-        sources = encode([work.parse.words for work in following])
-        guides = encode([Sentence.of(work.request.follow or "").words for work in following])
-        implied = (
-            orders.phrasal(work.parse.words, work.parse.heads, similarity.word_similarity(a, b))
-            for work, a, b in zip(following, sources, guides, strict=True)
-        )
-        return [w.request.order if w.request.follow is None else next(implied) for w in works]
+        guides = [(work.parse, work.request.follow) for work in works if work.request.follow]
+        implied = iter(self._orders_of(guides))
+        return [next(implied) if work.request.follow else work.request.order for work in works]
+
+    def _describe(self, works: Sequence[Work]) -> None:
+        super()._describe(works)
+        unknown = [(work.parse, c) for work in works for c in work.pool.chosen if c.order is None]
+        found = self._orders_of([(parse, candidate.text) for parse, candidate in unknown])
+        for (_, candidate), order in zip(unknown, found, strict=True):
+            candidate.order = order
 
     def _plan(self, works: Sequence[Work]) -> list[Rounds]:
         given = self._given_orders(works)
@@ -86,14 +88,14 @@ class SowReap(Paraphraser):
             return [[planning.single(*both)] for both in zip(works, given, strict=True)]
         free = [work.parse for work, order in zip(works, given, strict=True) if order is None]
         flips = iter(reordering.find_flips(self._sow, free, self._tools.encoder.static_vectors))
-        rounds = []
+        rounds: list[Rounds] = []
         for work, order in zip(works, given, strict=True):
             if order is None:
                 found = reordering.search(work.parse.tree, next(flips), 2 * work.options.num + 4)
             else:
                 found = [Reordering.of(order)]
-            plans = [planning.varied, planning.cautious]
             if work.options.nofilter:
-                plans = [planning.one_for_each_order]
-            rounds.append([plan(work, found, order is None) for plan in plans])
+                rounds.append([planning.one_for_each_order(work, found, order is None)])
+            else:
+                rounds.append(planning.varied(work, found, order is None))
         return rounds

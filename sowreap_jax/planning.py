@@ -1,28 +1,28 @@
-"""Which candidates to write for a sentence: each an order, and a push towards new words."""
+"""Which candidates to write for a sentence: each an order, and some words to change."""
 
-import itertools
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Iterator, Sequence
 
-from paracore.decoding.selection import FEW
 from paracore.metrics.lexical import kendall_tau
+from paracore.syntax import orders
+from paracore.text.style import Sentence
 from paracore.work import Plan, Work
-from sowreap_jax.reap import Job
+from sowreap_jax.reap import WORDING_LEVELS, Job
 from sowreap_jax.reordering import Reordering
 
-_SHARES = (1.5, 0.7, 1.0)  # Of the words to push, by turns.
-_CAUTIOUS_TOKENS = 8  # A cautious candidate is pushed as hard, in all, as a sentence this long.
 _MOVEMENT = 0.8  # What an order's score gains by Kendall's tau falling to a half.
-_SPREAD = 1.3  # Orders that score this much below the best are not worth writing.
+_FEWEST_ROUNDS = 3  # Before giving up. More are tried if more paraphrases are wanted.
 
 
 def _unchanged(work: Work) -> Reordering:
     return Reordering(tuple(range(len(work.parse.tokens))))
 
 
-def _plan(work: Work, index: int, reordering: Reordering, wording: int, share: float = 0) -> Plan:
-    sentence, order = work.part.masked.sentence, reordering.order
-    job = Job(sentence, order, wording, **work.job_fields(index, share))
-    return Plan(job, order, tuple(flip.trace for flip in reordering.flips))
+def _plan(work: Work, turn: int, reordering: Reordering | None, wording: int) -> Plan:
+    """With no `reordering`, the model chooses an order."""
+    order, flips = (reordering.order, reordering.flips) if reordering else (None, ())
+    job = Job(work.part.masked.sentence, order, wording, **work.job_fields(turn))
+    return Plan(job, order, [flip.trace for flip in flips])
 
 
 def single(work: Work, order: Sequence[int] | None) -> list[Plan]:
@@ -42,26 +42,41 @@ def _promise(reordering: Reordering) -> float:
     return reordering.score + _MOVEMENT * min(2 * (1 - tau), 1)
 
 
-def cautious(work: Work, found: Sequence[Reordering], free: bool) -> list[Plan]:
-    """For a sentence that has nothing to show yet: few new words, however long it is."""
-    orders = [_unchanged(work)] * free + sorted(found, key=_promise, reverse=True)[:1]
-    share = min(_CAUTIOUS_TOKENS / len(work.parse.tokens), 1)
-    turns = itertools.product(orders, (0, 0, 1))
-    return [_plan(work, n, order, wording, share) for n, (order, wording) in enumerate(turns, 100)]
+def _banning(work: Work, number: int, reordering: Reordering) -> list[Plan]:
+    rewording = work.rewording(number)
+    plan = dataclasses.replace(_plan(work, number, reordering, wording=1), rewording=rewording)
+    return [plan] if rewording.ranks else []
 
 
-def varied(work: Work, found: Sequence[Reordering], free: bool) -> list[Plan]:
-    """About three times as many candidates as are wanted, since the filter will reject some.
+def _chained(work: Work, turn: int) -> list[Plan]:
+    """Rewords further the best reordered candidate that has passed, and the best other one."""
+    pool, plans = work.pool, []
+    for is_reordered in (True, False):
+        passed = (c for c in pool.passed if pool.is_reordered(c) == is_reordered)
+        if best := max(passed, key=lambda candidate: candidate.quality, default=None):
+            sentence = Sentence.of(best.draft)
+            job = Job(sentence, orders.identity(len(sentence.words)), 3, **work.job_fields(turn))
+            plans.append(Plan(job, best.order, best.rules))
+    return plans
 
-    Each promising order is written once with few new words. The other candidates get more, in
-    the source's order and in the best two by turns.
+
+def varied(work: Work, found: Sequence[Reordering], free: bool) -> Iterator[list[Plan]]:
+    """Rounds of candidates, the kinds that most often pass the judge first.
+
+    Where the order is not `free`, `found` holds just the one that was asked for.
     """
-    count, unchanged = max(work.options.num, FEW), _unchanged(work)
-    ranked = sorted(found, key=_promise, reverse=True)[:count]
-    ranked = [order for order in ranked if _promise(order) > _promise(ranked[0]) - _SPREAD]
-    turns = [unchanged, *ranked[:1], unchanged, *ranked[:2]] if free else ranked
-    reworded = itertools.islice(itertools.cycle(turns), 3 * count - len(ranked))
-    return [
-        *(_plan(work, index, order, 1, 0.5) for index, order in enumerate(ranked)),
-        *(_plan(work, -n, order, 1 + n % 2, _SHARES[n % 3]) for n, order in enumerate(reworded, 1)),
-    ]
+    ranked = sorted(found, key=_promise, reverse=True)
+    usual = _unchanged(work) if free else found[0]
+
+    def in_new_orders(turn: int) -> list[Plan]:
+        """SOW's next order, and one that the model chooses."""
+        plans = [_plan(work, turn, order, wording=1) for order in ranked[turn : turn + 1]]
+        if free and turn < WORDING_LEVELS:
+            plans.append(_plan(work, turn, None, wording=turn))
+        return plans
+
+    reworded = [_plan(work, -wording, usual, wording) for wording in (2, 3)]
+    yield reworded + in_new_orders(0) + _banning(work, 0, usual)
+    for turn in range(1, max(work.options.num, _FEWEST_ROUNDS)):
+        chained = _chained(work, turn) if turn == 1 else []
+        yield chained + in_new_orders(turn) + _banning(work, turn, usual)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ from paracore.decoding.t5_writer import T5Writer
 from paracore.nn import t5
 from paracore.nn.copy_lstm import CopyLstm, LstmConfig
 from paracore.nn.ordered_transformer import NetworkConfig, OrderedTransformer
-from paracore.nn.speed import EXACT, Speed
 from paracore.syntax import orders
 from paracore.text import style, vocabulary
 from paracore.text.codecs import T5Codec, TokenCodec
@@ -22,6 +20,7 @@ from paracore.training import storage
 WEIGHTS = Path(__file__).parent / "weights" / "reap_t5"
 KINDS = ("reap", "reap_lstm", "reap_t5")
 _OVERLAP_LEVELS = (0.8, 0.65, 0.5)
+WORDING_LEVELS = len(_OVERLAP_LEVELS) + 1
 
 
 def wording_level(overlap: float) -> int:
@@ -33,6 +32,9 @@ def wording_level(overlap: float) -> int:
 class Job(writer.Job):
     order: orders.Order | None
     wording: int = 1
+
+    def copying(self) -> "Job":
+        return Job(self.sentence, orders.identity(len(self.sentence.words)))
 
 
 class PaperReap(writer.Writer[Job]):
@@ -58,16 +60,24 @@ class PaperReap(writer.Writer[Job]):
 
 
 class T5Reap(T5Writer[Job]):
-    """Reads a tag for how much to reword, the sentence, and its words in the wanted order."""
+    """Reads a tag for how much to reword, the sentence, and its words in the wanted order.
 
-    uses_order, output_share = True, 0.8
+    With `identity_tags`, other tags ask for the source's own order, which halves the input; a job
+    with no order then asks for any new one.
+    """
+
+    uses_order = True
+    buckets = (24, 40, 64, 128, 256, 512)
 
     def __init__(self, spec: dict[str, Any]):
         super().__init__(T5Codec(spec["base"]), *t5.load_t5(spec["base"]))
+        self.identity_tags = spec.get("identity_tags", False)
 
     def inputs(self, job: Job) -> dict[str, list[int]]:
-        ids = [self.codec.pieces.tag(job.wording), *self.codec.encode(job.sentence)]
-        if job.order is not None:
+        is_tagged = self.identity_tags and job.order == orders.identity(len(job.sentence.words))
+        tag = self.codec.pieces.tag(job.wording + (WORDING_LEVELS if is_tagged else 0))
+        ids = [tag, *self.codec.encode(job.sentence)]
+        if job.order is not None and not is_tagged:
             # Where a comma lands in an order is mostly chance, so the model places them itself.
             words = [w for w in orders.rearranged(job.sentence.words, job.order) if w != ","]
             ids += self.codec.encode(Sentence(tuple(words), tuple(style.natural_spaces(words))))
@@ -78,7 +88,7 @@ class T5Reap(T5Writer[Job]):
         def encode(params: Any, batch: Any) -> Any:
             return self.network.apply({"params": params}, batch, method="encode")
 
-        return batching.BatchedFunction(encode, identity=f"encode {self.identity}")
+        return batching.BatchedFunction(encode, 1024, self.buckets, f"encode {self.identity}")
 
     def completed(self, examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Many candidates read the same input, which is encoded once."""
@@ -87,20 +97,17 @@ class T5Reap(T5Writer[Job]):
         encoded = {ids: states[: len(ids)] for ids, states in zip(inputs, found, strict=True)}
         return [e | {"encoded": encoded[tuple(e["ids"])]} for e in super().completed(examples)]
 
-    def fluency(self, drafts: Sequence[tuple[Job, writer.Draft]]) -> list[float]:
-        """Rescores with no order too, since a bad order is no excuse for bad English."""
-        plain = self.log_probs([(Job(job.sentence, None), draft.text) for job, draft in drafts])
-        return [draft.log_prob + total for (_, draft), total in zip(drafts, plain, strict=True)]
-
 
 Reap = PaperReap | T5Reap
 
 
-def load_reap(folder: Path | None = None, speed: Speed = EXACT) -> Reap:
+def load_reap(folder: Path | None = None, precision: str = "float32") -> Reap:
     stored = storage.load_model(folder or WEIGHTS, KINDS)
     if stored.spec["kind"] == "reap_t5":
         reap: Reap = T5Reap(stored.spec)
     else:
         reap = PaperReap(stored.spec, stored.required_vocabulary())
-    reap.use(stored.params, speed)
+    reap.use(stored.params, precision)
+    if isinstance(reap, T5Reap):
+        del reap.base  # Only the merged weights are needed now.
     return reap

@@ -1,5 +1,6 @@
 """Training of both REAP models."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -59,17 +60,27 @@ class ReapTask(_ReapTask):
 
 
 class ReapT5Task(_ReapTask, T5Task):
+    writer: T5Reap
+
     def __init__(self, config: ConfigDict):
         super().__init__(config)
         self.spec = {"kind": "reap_t5", **config.model.to_dict()}
         self.writer = T5Reap(self.spec)
-        self.widths = {"ids": 2.0}  # The sentence, and its words again.
+        self.packs = config.get(
+            "pack", False
+        )  # Configs of revision 1 have neither this nor max_cuts.
+        self._max_cuts = config.get("max_cuts", math.inf)
+        # The input is the sentence and, for a new order, its words again. In a packed row, the
+        # examples that keep their order make room for those that do not.
+        self.widths = {"ids": 1.6 if self.packs else 2.0}
 
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
     ) -> Iterator[stream.Example]:
         job, _ = _pair(record, reverse, rng.random() < self.config.phrasal_orders)
-        if pair := self.as_users_write(record, reverse, rng):
-            order = None if rng.random() < self.config.no_order else job.order
+        cuts = orders.cuts(job.order or ())
+        if cuts <= self._max_cuts and (pair := self.as_users_write(record, reverse, rng)):
+            may_be_hidden = cuts > 0 or not self.writer.identity_tags
+            order = None if may_be_hidden and rng.random() < self.config.no_order else job.order
             inputs = self.writer.inputs(Job(pair[0], order, job.wording))
             yield {**inputs, "targets": self.writer.codec.encode(pair[1])}

@@ -100,12 +100,51 @@ def make_t5(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def make_deberta(tmp_path_factory):
+    def make():
+        import tokenizers
+        import torch
+        import transformers
+
+        folder = tmp_path_factory.mktemp("deberta")
+        words = {word: n for n, word in enumerate(["?", "|", "item", "is", "here", "gone", "now"])}
+        tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(words, "?"))
+        tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+        tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+            "| $A", "| $A | $B", [("|", 1)]
+        )
+        tokenizer.save(str(folder / "tokenizer.json"))
+        torch.manual_seed(0)
+        config = transformers.DebertaV2Config(
+            vocab_size=60,
+            hidden_size=32,
+            pooler_hidden_size=32,
+            num_hidden_layers=2,
+            num_attention_heads=4,
+            intermediate_size=48,
+            initializer_range=0.2,
+            max_position_embeddings=32,
+            position_buckets=16,
+            relative_attention=True,
+            position_biased_input=False,
+            share_att_key=True,
+            norm_rel_ebd="layer_norm",
+            pos_att_type=["p2c", "c2p"],
+            id2label={0: "contradiction", 1: "entailment", 2: "neutral"},
+        )
+        model = transformers.DebertaV2ForSequenceClassification(config).eval()
+        model.save_pretrained(folder)
+        return str(folder), model
+
+    return make
+
+
+@pytest.fixture(scope="session")
 def tools():
-    from paracore.metrics import entailment, naturalness
     from paracore.nn.bert import MINILM
     from paracore.pipeline import Tools
 
-    return Tools("builtin", MINILM, entailment.DEFAULT_MODEL, naturalness.DEFAULT_MODEL)
+    return Tools("builtin", MINILM, None)
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,10 @@ SURVIVORS = {
     "other letters": ("We visited Łódź because the tickets were cheap.", "Łódź"),
     "emoji": ("We won the game because our keeper was great! 🎉👍🏽", "! 🎉👍🏽"),
     "curly quotes": ("When he arrived, the sign said “closed” in red.", "“closed”"),
+    "a quotation": (
+        'The coach said, "We lost because we were slow," before he left the room.',
+        "We lost because we were slow",
+    ),
     "placeholder letters": ("Team X beat team Y because the field was wet.", " X", " Y"),
     "pattern signs": ("We paid 2 * 6 $ because the room was large.", "2 * 6 $"),
     "special strings": ("The model prints </s> and <pad> when it fails.", "</s>", "<pad>"),
@@ -76,7 +80,7 @@ def test_an_output_opens_and_ends_as_its_source(results, kind):
     source = ENDINGS[kind]
     for text in outputs(results[source]):
         assert text[0].isupper() and re.search(r"\W*$", text)[0] == re.search(r"\W*$", source)[0]
-        assert text.startswith("Why") == source.startswith("Why")
+        assert text.startswith(("Why", "What", "How come")) == source.startswith("Why")
 
 
 def test_case_is_kept(results):

@@ -19,7 +19,6 @@ from paracore.decoding.interfaces import Array
 from paracore.decoding.lexer import Lexer, Reading, word_hash
 from paracore.decoding.penalties import PiecePenalty
 from paracore.metrics.lexical import is_content_word
-from paracore.nn.shortlist import scores_of
 from paracore.text.codecs import Codec
 from paracore.text.patterns import Pattern, words_in
 from paracore.text.style import Sentence
@@ -205,7 +204,7 @@ class HardConstraints(PiecePenalty):
 
     def propose(self, batch: Any, state: _State, scores: Array) -> Array:
         offers = jnp.broadcast_to(batch["offers"][:, None], state.matched.shape)
-        offered = scores_of(scores, offers, batch)
+        offered = jnp.take_along_axis(scores, offers, -1)
         offered = jnp.where(self._open_offers(batch, state), offered, -jnp.inf)
         values, best = jax.lax.top_k(offered, _OFFERS)
         return jnp.where(values > -jnp.inf, jnp.take_along_axis(offers, best, -1), -1)

@@ -7,7 +7,6 @@ import jax.numpy as jnp
 import numpy as np
 
 from paracore.decoding.interfaces import Array, Constraint
-from paracore.nn import shortlist
 
 
 class PiecePenalty(Constraint):
@@ -24,5 +23,5 @@ class PiecePenalty(Constraint):
         banned = jnp.broadcast_to(self._banned, (rows, len(self._banned)))
         pieces = jnp.concatenate([banned, batch["penalised"]], 1)
         penalties = jnp.concatenate([jnp.full(banned.shape, jnp.inf), batch["penalties"]], 1)
-        places = jnp.arange(rows)[:, None], shortlist.places_of(pieces, batch, size)
+        places = jnp.arange(rows)[:, None], pieces
         return log_probs - jnp.zeros((rows, size)).at[places].add(penalties, mode="drop")[:, None]

@@ -8,7 +8,6 @@ import jax
 import jax.numpy as jnp
 
 from paracore.decoding.interfaces import Array, Constraint, StepModel
-from paracore.nn.shortlist import BLOCK, pieces_at, scores_of
 
 # In nats, for places in the beam only: what a level of progress is worth, and what a hypothesis
 # loses for each better one on its level.
@@ -16,6 +15,7 @@ _PER_LEVEL, _CROWDING = 0.25, 6.0
 # Once all but a third of a batch's rows are done, those go on alone. That takes a second loop to
 # compile, and gains nothing with so few hypotheses that reading the weights is the cost.
 _LATE_SHARE, _FEW_HYPOTHESES = 1 / 3, 64
+_BLOCK = 64  # The best pieces are sought in two stages, among blocks this wide.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,13 +58,13 @@ def _take(tree: Any, beams: Array) -> Any:
 def _top_pieces(scores: Array, k: int) -> tuple[Array, Array]:
     """`top_k` of [B, K, V], looking only inside the k blocks with the highest maxima."""
     size = scores.shape[-1]
-    if size % BLOCK or size <= 4 * k * BLOCK:
+    if size % _BLOCK or size <= 4 * k * _BLOCK:
         return jax.lax.top_k(scores, min(k, size))
-    blocks = scores.reshape(*scores.shape[:2], -1, BLOCK)
+    blocks = scores.reshape(*scores.shape[:2], -1, _BLOCK)
     best = jax.lax.top_k(blocks.max(-1), k)[1]
     inside = jnp.take_along_axis(blocks, best[..., None], axis=2).reshape(*scores.shape[:2], -1)
     values, places = jax.lax.top_k(inside, k)
-    return values, jnp.take_along_axis(best, places // BLOCK, axis=2) * BLOCK + places % BLOCK
+    return values, jnp.take_along_axis(best, places // _BLOCK, axis=2) * _BLOCK + places % _BLOCK
 
 
 def _candidates(
@@ -72,14 +72,13 @@ def _candidates(
 ) -> tuple[Array, Array, Array | None]:
     """The pieces [B, K, C] that each hypothesis may go on with, their scores and their levels."""
     scores = constraint.adjust(batch, state, log_probs)
-    values, places = _top_pieces(scores, search.top_k or search.beams + 1 + constraint.spare)
-    pieces = pieces_at(places, batch, scores.shape[-1])
+    values, pieces = _top_pieces(scores, search.top_k or search.beams + 1 + constraint.spare)
     if (proposed := constraint.propose(batch, state, scores)) is not None:
         pieces = jnp.concatenate([pieces, proposed], -1)
         unwanted = (pieces < 0) | jnp.tril(pieces[..., None] == pieces[..., None, :], -1).any(-1)
         pieces = jnp.maximum(pieces, 0)
-        values = jnp.where(unwanted, -jnp.inf, scores_of(scores, pieces, batch))
-    levels = constraint.grade(batch, state, pieces, scores_of(log_probs, pieces, batch))
+        values = jnp.where(unwanted, -jnp.inf, jnp.take_along_axis(scores, pieces, -1))
+    levels = constraint.grade(batch, state, pieces, jnp.take_along_axis(log_probs, pieces, -1))
     return pieces, values if levels is None else jnp.where(levels < 0, -jnp.inf, values), levels
 
 
@@ -114,7 +113,7 @@ def _step(
     if search.top_k:
         values = _draw(batch["seed"], values, position)
     ranks = jnp.where(done[:, None, None], -jnp.inf, live.found.rank[..., None] + values)
-    totals = live.found.log_prob[..., None] + scores_of(log_probs, pieces, batch)
+    totals = live.found.log_prob[..., None] + jnp.take_along_axis(log_probs, pieces, -1)
     ends = (pieces == model.end_id) & (values > -jnp.inf)
     scale = (position + 1.0) ** search.length_penalty
 

@@ -5,9 +5,8 @@ import dataclasses
 from paracore.syntax.templates import Template
 
 _NEAR_ENOUGH = 0.03  # In BERTScore.
-# In units of merit. A candidate with the template outranks nearly any without.
-_ANY_MISFIT, _PER_NODE, _PER_BERTSCORE = 12.0, 0.5, 120.0
-_TIGHT, _LOOSE = 0.85, 0.6  # Between these wanted similarities, the meaning filter gives way.
+# In units of quality. A candidate with the template outranks any without.
+_ANY_MISFIT, _PER_NODE, _PER_BERTSCORE = 2.0, 0.05, 12.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -18,12 +17,6 @@ class Wishes:
 
     def __bool__(self) -> bool:
         return self.template is not None or self.similarity is not None
-
-    @property
-    def looseness(self) -> float:
-        """From 0, for the usual meaning filter, to 1."""
-        wanted = self.similarity or _TIGHT
-        return min(max((_TIGHT - wanted) / (_TIGHT - _LOOSE), 0), 1)
 
     def held(self, tree: Template, similarity: float) -> dict[str, bool]:
         verdicts = {}

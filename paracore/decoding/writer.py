@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from flax import linen as nn
@@ -14,11 +14,10 @@ from paracore.decoding.decoder import Decoder, Hypothesis
 from paracore.decoding.demands import Demands
 from paracore.decoding.diverse import Diverse
 from paracore.decoding.hard import HardConstraints
-from paracore.decoding.interfaces import Array, FlaxStepModel, StepModel
+from paracore.decoding.interfaces import FlaxStepModel, StepModel
 from paracore.decoding.penalties import PiecePenalty
 from paracore.decoding.search import Search
 from paracore.nn.layout import for_inference
-from paracore.nn.speed import EXACT, Speed
 from paracore.text.codecs import Codec
 from paracore.text.style import Sentence
 
@@ -27,21 +26,23 @@ FEW_BUCKETS = (32, 64, 128, 256, 512)  # For searches that are slow to compile.
 
 @dataclasses.dataclass(frozen=True)
 class Job:
-    """A sentence to write anew. `pushes` maps words to a bonus, in nats, or a penalty."""
+    """A sentence to write anew. `logit_bias` makes some of its words less likely, in nats."""
 
     sentence: Sentence
     _: dataclasses.KW_ONLY
-    pushes: Mapping[str, float] = dataclasses.field(default_factory=dict)
+    logit_bias: Mapping[str, float] = dataclasses.field(default_factory=dict)
     demands: Demands = dataclasses.field(default_factory=Demands)  # The search enforces these.
     seed: int = 0
     opens_with_name: bool = False
 
+    def copying(self) -> "Job":
+        """The job of writing the same sentence in its own order, with nothing else asked."""
+        return Job(self.sentence)
 
-@dataclasses.dataclass(frozen=True)
-class Draft:
+
+class Draft(NamedTuple):
     text: str  # Natural text, with the job's placeholders.
     score: float  # The mean log-probability of its pieces.
-    log_prob: float  # Their sum.
 
 
 J = TypeVar("J", bound=Job)
@@ -66,7 +67,9 @@ class Writer(abc.ABC, Generic[J]):
 
     @functools.cached_property
     def _rescore(self) -> batching.BatchedFunction:
-        return batching.BatchedFunction(self._log_prob, 512, identity=f"rescore {self.identity}")
+        return batching.BatchedFunction(
+            self._log_probs, 512, FEW_BUCKETS, f"rescore {self.identity}"
+        )
 
     @functools.cached_property
     def _hard(self) -> HardConstraints:
@@ -91,8 +94,8 @@ class Writer(abc.ABC, Generic[J]):
     @abc.abstractmethod
     def inputs(self, job: J) -> dict[str, list[int]]: ...
 
-    def use(self, params: dict[str, Any], speed: Speed = EXACT) -> None:
-        self._weights = devices.replicate(for_inference(params, speed.precision))
+    def use(self, params: dict[str, Any], precision: str = "float32") -> None:
+        self._weights = devices.replicate(for_inference(params, precision))
 
     def completed(self, examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Adds whatever is best worked out for many examples together."""
@@ -106,11 +109,12 @@ class Writer(abc.ABC, Generic[J]):
         """The decoder's example for a job."""
         penalties: dict[int, float] = {}
         source = self.codec.encode(job.sentence)
-        for word, push in job.pushes.items():
-            first, *rest = self.codec.pieces_of(word)
-            # A push acts on the first piece, which must not stand for other words too.
-            if source.count(first) == 1 if push < 0 else not rest and first not in source:
-                penalties[first] = -push
+        for word, bias in job.logit_bias.items():
+            for form in (word, word.lower(), word.capitalize()):
+                # A bias acts on the first subword, which must not stand in other words too.
+                first = self.codec.first_subword(form)
+                if source.count(first) <= job.sentence.words.count(form):
+                    penalties[first] = -bias
         words = max(self.expected_words(job), job.demands.length[0] if job.demands.length else 0)
         more = max(words - len(job.sentence.text.split()), 0) + sum(
             len(self.codec.pieces_of(word)) for word in job.demands.new_words(job.sentence.text)
@@ -138,25 +142,17 @@ class Writer(abc.ABC, Generic[J]):
     def write(self, jobs: Sequence[J], search: Search) -> list[list[Draft]]:
         return [
             [
-                Draft(
-                    self.codec.decode(h.ids, job.sentence, job.opens_with_name),
-                    h.mean_log_prob,
-                    h.log_prob,
-                )
+                Draft(self.codec.decode(h.ids, job.sentence, job.opens_with_name), h.mean_log_prob)
                 for h in found
             ]
             for job, found in zip(jobs, self.search(jobs, search), strict=True)
         ]
 
-    def _log_prob(self, params: Any, batch: Any) -> Array:
-        log_probs: Any = self.network.apply({"params": params}, batch, method="log_probs")
-        return (log_probs * (batch["targets"] > 0)).sum(1)
+    def _log_probs(self, params: Any, batch: Any) -> Any:
+        return self.network.apply({"params": params}, batch, method="log_probs")
 
-    def log_probs(self, asked: Sequence[tuple[J, str]]) -> list[float]:
+    def subword_log_probs(self, asked: Sequence[tuple[J, str]]) -> list[list[float]]:
         """Of each natural text, as the answer to its job."""
         examples = [{**self.inputs(job), "targets": self.codec.encode_text(t)} for job, t in asked]
-        return [float(total) for total in self._rescore(self._weights, self.completed(examples))]
-
-    def fluency(self, drafts: Sequence[tuple[J, Draft]]) -> list[float]:
-        """For ranking: the sum of two log-probabilities of each draft, by default the same."""
-        return [2 * draft.log_prob for _, draft in drafts]
+        found = self._rescore(self._weights, self.completed(examples))
+        return [own[: len(e["targets"])].tolist() for e, own in zip(examples, found, strict=True)]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import tqdm
 
-from paracore import items, requests, result_files, resumable
+from paracore import items, programs, requests, result_files, resumable
 from paracore.errors import InputError
 from paracore.pipeline import Paraphraser
 from paracore.requests import Request, Result
@@ -81,7 +81,9 @@ class Bench:
     def results(self, name: str, asked: Sequence[Request], options: Options) -> list[Result]:
         """The named system's answers. A job that was killed goes on where it stopped."""
         system, options = self.systems[name], dataclasses.replace(options, seed=self.seed)
-        job = hashlib.sha256(repr((system.identity, asked, options)).encode()).hexdigest()
+        job = hashlib.sha256(
+            repr((programs.code_digest(), system.identity, asked, options)).encode()
+        ).hexdigest()
         controls = dict.fromkeys(control for r in asked for control in requests.controls_of(r))
         label = re.sub(r"\W+", "-", " ".join([name, *controls]))
         path = self.folder / "outputs" / f"{label}-{job[:10]}.jsonl"

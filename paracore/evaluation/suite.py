@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from paracore.decoding.selection import MIN_SIMILARITY
 from paracore.errors import InputError
 from paracore.evaluation.analysis import Analysis
 from paracore.metrics import bleu, lexical, overlap
@@ -22,6 +21,7 @@ Outputs = Sequence[Sequence[str]]  # For each input, best first.
 Measure = Callable[[Outputs], Score]
 _Pairwise = Callable[[str, str], float]
 
+MIN_SIMILARITY = 0.715  # See "The similarity threshold" in docs/results.md.
 _PAIRWISE = (*overlap.ROUGES, "meteor", "gsm", "bertscore")
 
 

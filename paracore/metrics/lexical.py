@@ -22,6 +22,7 @@ FUNCTION_WORDS = frozenset(
         more most other same own few""",
     )
 )
+_REORDERED_BELOW = 0.7  # In Kendall's tau.
 _SPELT_OUT = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will", "'m": " am"}
 _IRREGULAR = {"can't": "can not", "cannot": "can not", "won't": "will not"}
 
@@ -59,3 +60,7 @@ def shared_word_tau(a: Sequence[str], b: Sequence[str]) -> float:
     counts_a, counts_b = collections.Counter(a), collections.Counter(b)
     places = [b.index(word) for word in a if counts_a[word] == counts_b[word] == 1]
     return kendall_tau(range(len(places)), places)
+
+
+def is_reordered(a: Sequence[str], b: Sequence[str]) -> bool:
+    return shared_word_tau(a, b) < _REORDERED_BELOW

@@ -31,11 +31,10 @@ class _Layer(nn.Module):
     config: BertConfig
 
     @nn.compact
-    def __call__(self, x: Array, bias: Array, places: int | None = None) -> Array:
-        """For the first so many `places`; by default all."""
+    def __call__(self, x: Array, bias: Array) -> Array:
         c = self.config
         attention = Attention(c.width, c.heads, c.width // c.heads, name="attention")
-        x = x[:, :places] + attention(x[:, :places], attention.project(x), bias)[0]
+        x = x + attention(x, attention.project(x), bias)[0]
         x = nn.LayerNorm(c.epsilon, name="attention_norm")(x)
         inner = nn.gelu(Dense(c.inner_width, name="expand")(x), approximate=False)
         return nn.LayerNorm(c.epsilon, name="output_norm")(x + Dense(c.width, name="shrink")(inner))
@@ -43,7 +42,6 @@ class _Layer(nn.Module):
 
 class Bert(nn.Module):
     config: BertConfig
-    last_places: int | None = None  # The last layer's output is wanted for only so many.
 
     @nn.compact
     def __call__(
@@ -60,34 +58,20 @@ class Bert(nn.Module):
             x += extra
         states = []
         for index in range(c.layers):
-            places = self.last_places if index == c.layers - 1 else None
-            x = _Layer(c, name=f"layer_{index}")(x, padding_bias(mask), places)
+            x = _Layer(c, name=f"layer_{index}")(x, padding_bias(mask))
             states.append(x)
         return states
 
 
-class BertClassifier(nn.Module):
-    """A sequence classifier. BERT's pooler and RoBERTa's head have the same form."""
-
-    config: BertConfig
-    classes: int
-
-    @nn.compact
-    def __call__(self, ids: Array, mask: Array, segments: Array | None = None) -> Array:
-        first = Bert(self.config, last_places=1, name="encoder")(ids, mask, segments)[-1][:, 0]
-        pooled = jnp.tanh(Dense(self.config.width, name="pool")(first))
-        return Dense(self.classes, name="classify")(pooled)
-
-
-def _dense(tensors: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
+def read_dense(tensors: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
     return {"kernel": tensors[f"{name}.weight"].T, "bias": tensors[f"{name}.bias"]}
 
 
-def _norm(tensors: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
+def read_norm(tensors: dict[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
     return {"scale": tensors[f"{name}.weight"], "bias": tensors[f"{name}.bias"]}
 
 
-def _read(model: str) -> tuple[BertConfig, dict[str, Any], dict[str, np.ndarray]]:
+def load_encoder(model: str) -> tuple[Bert, dict[str, Any]]:
     raw = hub.read_config(model)
     kind = raw.get("model_type")
     if kind not in ("bert", "roberta") or raw["hidden_act"] != "gelu":
@@ -112,45 +96,24 @@ def _read(model: str) -> tuple[BertConfig, dict[str, Any], dict[str, np.ndarray]
         "words": {"embedding": tensors["embeddings.word_embeddings.weight"]},
         "positions": {"embedding": positions},
         "segments": {"embedding": tensors["embeddings.token_type_embeddings.weight"]},
-        "input_norm": _norm(tensors, "embeddings.LayerNorm"),
+        "input_norm": read_norm(tensors, "embeddings.LayerNorm"),
     }
     for index in range(config.layers):
         at = f"encoder.layer.{index}"
         params[f"layer_{index}"] = {
             "attention": {
                 **{
-                    n: _dense(tensors, f"{at}.attention.self.{n}")
+                    n: read_dense(tensors, f"{at}.attention.self.{n}")
                     for n in ("query", "key", "value")
                 },
-                "out": _dense(tensors, f"{at}.attention.output.dense"),
+                "out": read_dense(tensors, f"{at}.attention.output.dense"),
             },
-            "attention_norm": _norm(tensors, f"{at}.attention.output.LayerNorm"),
-            "expand": _dense(tensors, f"{at}.intermediate.dense"),
-            "shrink": _dense(tensors, f"{at}.output.dense"),
-            "output_norm": _norm(tensors, f"{at}.output.LayerNorm"),
+            "attention_norm": read_norm(tensors, f"{at}.attention.output.LayerNorm"),
+            "expand": read_dense(tensors, f"{at}.intermediate.dense"),
+            "shrink": read_dense(tensors, f"{at}.output.dense"),
+            "output_norm": read_norm(tensors, f"{at}.output.LayerNorm"),
         }
-    return config, params, tensors
-
-
-def load_encoder(model: str) -> tuple[Bert, dict[str, Any]]:
-    config, params, _ = _read(model)
     return Bert(config), params
-
-
-def load_classifier(model: str) -> tuple[BertClassifier, dict[str, Any]]:
-    config, encoder, tensors = _read(model)
-    if "classifier.out_proj.weight" in tensors:
-        pool, classify = "classifier.dense", "classifier.out_proj"
-    elif "classifier.weight" in tensors:
-        pool, classify = "pooler.dense", "classifier"
-    else:
-        raise InputError(f"{model} has no classification head")
-    params = {
-        "encoder": encoder,
-        "pool": _dense(tensors, pool),
-        "classify": _dense(tensors, classify),
-    }
-    return BertClassifier(config, len(params["classify"]["bias"])), params
 
 
 def load_tokenizer(model: str) -> tokenizers.Tokenizer:

@@ -7,8 +7,9 @@ import jax
 import jax.numpy as jnp
 from flax import linen as nn
 
+from paracore.nn import lora
 from paracore.nn.layout import TURNED, turned_matmul
-from paracore.nn.precision import matmul
+from paracore.nn.precision import BACKWARD, matmul
 
 Array = jax.Array
 # [B, heads, head width, length] and [B, heads, length, head width]: each as its product reads it.
@@ -29,9 +30,10 @@ class Dense(nn.Module):
         if self.has_variable("params", TURNED):
             y = turned_matmul(flat, self.get_variable("params", TURNED))
         else:
-            y = matmul(flat, self.param("kernel", self.kernel_init, (x.shape[-1], self.features)))
+            kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
+            y = matmul(flat, kernel, self.get_variable("params", BACKWARD))
         if self.has_variable("params", "down"):
-            y += flat @ self.get_variable("params", "down") @ self.get_variable("params", "up")
+            y += lora.product(flat, *(self.get_variable("params", name) for name in ("down", "up")))
         if self.use_bias:
             y += self.param("bias", nn.initializers.zeros, (self.features,))
         return y.reshape(*x.shape[:-1], self.features)
@@ -111,6 +113,11 @@ class PieceBias(NamedTuple):
 def padding_bias(mask: Array) -> Array:
     """[B, S] flags of real positions to an attention bias [B, 1, 1, S]."""
     return jnp.where(mask, 0.0, MASKED)[:, None, None, :]
+
+
+def segment_bias(queries: Array, keys: Array) -> Array:
+    """[B, 1, T, S]: in a packed row, a position sees only those of its own example."""
+    return jnp.where(queries[:, :, None] == keys[:, None], 0.0, MASKED)[:, None]
 
 
 def causal_bias(length: int) -> Array:

@@ -10,7 +10,30 @@ import jax
 import numpy as np
 from flax import traverse_util
 
+from paracore.nn.precision import transposed
+
 Params = dict[str, Any]
+
+
+@jax.custom_vjp
+def product(x: jax.Array, down: jax.Array, up: jax.Array) -> jax.Array:
+    """On a CPU, the gradient that JAX would derive costs nearly as much as the full-size layer."""
+    return x @ down @ up
+
+
+def _forward(x: jax.Array, down: jax.Array, up: jax.Array) -> tuple[jax.Array, Any]:
+    narrow = x @ down
+    return narrow @ up, (x, narrow, down, up)
+
+
+def _backward(saved: Any, gradient: jax.Array) -> tuple[jax.Array, ...]:
+    x, narrow, down, up = saved
+    inner = gradient @ transposed(up)
+    of_down = jax.lax.optimization_barrier(transposed(inner) @ x).T
+    return inner @ transposed(down), of_down, transposed(narrow) @ gradient
+
+
+product.defvjp(_forward, _backward)
 
 
 def create(base: Params, rank: int, seed: int) -> Params:

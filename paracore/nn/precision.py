@@ -11,6 +11,7 @@ import jax.numpy as jnp
 from paracore.errors import InputError
 
 PRECISIONS = ("float32", "bfloat16")
+BACKWARD = "backward_kernel"
 
 
 def check_precision(precision: str) -> None:
@@ -29,21 +30,41 @@ def narrowed(params: Any, precision: str) -> Any:
     return params if precision == "float32" else jax.tree.map_with_path(cast, params)
 
 
+def with_transposes(frozen: Any) -> Any:
+    """Puts each narrow kernel's transpose beside it, so that no training step works it out."""
+    if not isinstance(frozen, dict):
+        return frozen
+    own = {name: with_transposes(part) for name, part in frozen.items()}
+    if "kernel" in own and own["kernel"].dtype == jnp.bfloat16:
+        own[BACKWARD] = own["kernel"].T
+    return own
+
+
 def _dot(a: jax.Array, b: jax.Array) -> jax.Array:
     narrow = (x.astype(jnp.bfloat16) for x in (a, b))
     return jnp.dot(*narrow, preferred_element_type=jnp.float32)
 
 
-def _backward(saved: tuple[jax.Array, jax.Array], gradient: jax.Array) -> tuple[jax.Array, ...]:
-    # Left to fold a transpose into the product, XLA picks a CPU kernel that is thrice as slow.
-    x, kernel = (jax.lax.optimization_barrier(matrix.T) for matrix in saved)
-    return _dot(gradient, kernel), _dot(x, gradient).astype(kernel.dtype)
+def transposed(matrix: jax.Array) -> jax.Array:
+    """Left to fold a transpose into a product, XLA picks a CPU kernel that is thrice as slow."""
+    return jax.lax.optimization_barrier(matrix.T)
 
 
-_narrow_matmul = jax.custom_vjp(_dot)
-_narrow_matmul.defvjp(lambda x, kernel: (_dot(x, kernel), (x, kernel)), _backward)
+@jax.custom_vjp
+def _narrow_matmul(x: jax.Array, kernel: jax.Array, backward: jax.Array) -> jax.Array:
+    return _dot(x, kernel)
 
 
-def matmul(x: jax.Array, kernel: jax.Array) -> jax.Array:
-    """[N, D] by [D, E]."""
-    return _narrow_matmul(x, kernel) if kernel.dtype == jnp.bfloat16 else x @ kernel
+def _gradients(saved: tuple[jax.Array, jax.Array], gradient: jax.Array) -> tuple[Any, ...]:
+    x, backward = saved
+    return _dot(gradient, backward), _dot(transposed(x), gradient).astype(backward.dtype), None
+
+
+_narrow_matmul.defvjp(lambda x, kernel, backward: (_dot(x, kernel), (x, backward)), _gradients)
+
+
+def matmul(x: jax.Array, kernel: jax.Array, backward: jax.Array | None = None) -> jax.Array:
+    """[N, D] by [D, E]. `backward` is the kernel's transpose, if that is at hand."""
+    if kernel.dtype != jnp.bfloat16:
+        return x @ kernel
+    return _narrow_matmul(x, kernel, transposed(kernel) if backward is None else backward)

@@ -10,7 +10,7 @@ from flax import linen as nn
 
 from paracore.errors import InputError
 from paracore.nn import cache as kv
-from paracore.nn import hub, shortlist
+from paracore.nn import hub
 from paracore.nn.layers import (
     Array,
     Attention,
@@ -20,6 +20,7 @@ from paracore.nn.layers import (
     causal_bias,
     cross_entropy,
     padding_bias,
+    segment_bias,
 )
 from paracore.nn.layout import turned_matmul
 
@@ -123,11 +124,12 @@ class _Layer(nn.Module):
 
 
 class T5(nn.Module):
-    """A batch may bring the encoder's output as `encoded`, and a `shortlist` of its own pieces."""
+    """A batch may bring the encoder's output as `encoded`.
+
+    A packed batch numbers the examples of each row in `ids_segments` and `targets_segments`.
+    """
 
     config: T5Config
-    _: dataclasses.KW_ONLY
-    common: int = 0  # The pieces on every shortlist.
 
     def setup(self) -> None:
         c = self.config
@@ -144,6 +146,8 @@ class T5(nn.Module):
         ids = batch["ids"]
         x = self.words(ids) + self._features(batch)
         bias = padding_bias(ids != PAD) + self.encoder_distance(ids.shape[1])
+        if "ids_segments" in batch:
+            bias += segment_bias(batch["ids_segments"], batch["ids_segments"])
         for layer in self.encoder:
             x, _ = layer(x, bias)
         return self.encoder_norm(x)
@@ -165,24 +169,20 @@ class T5(nn.Module):
         """A piece's logit is the product of its vector with a decoder state."""
         return self._output_table()(ids)
 
-    def _projection(self, batch: dict[str, Array]) -> shortlist.Projection | None:
-        if "shortlist" not in batch:
-            return None
-        dtype = jax.tree.leaves(self.variables["params"]["decoder_0"]["shrink"])[0].dtype
-        return shortlist.Projection.of(self._output_table().embedding, batch, self.common, dtype)
-
-    def logits(self, states: Array, projection: shortlist.Projection | None = None) -> Array:
-        """By default over the whole vocabulary. An adapter must have been merged."""
-        if projection:
-            return projection.logits(states)
+    def logits(self, states: Array) -> Array:
+        """Over the whole vocabulary. An adapter must have been merged."""
         flat = turned_matmul(states.reshape(-1, states.shape[-1]), self._output_table().embedding)
         return flat.reshape(*states.shape[:-1], -1)
 
     def __call__(self, batch: dict[str, Array], added: Added = 0.0) -> Array:
         """The states [B, T, D] that predict the batch's `targets`."""
         memories, memory_bias = self._memories(batch)
-        x = self.words(shifted(batch["targets"])) + added
+        previous = shifted(batch["targets"])
+        x = self.words(jnp.where(previous == EOS, PAD, previous)) + added  # Another example starts.
         bias = causal_bias(x.shape[1]) + self.decoder_distance(x.shape[1])
+        if "ids_segments" in batch:
+            bias += segment_bias(batch["targets_segments"], batch["targets_segments"])
+            memory_bias += segment_bias(batch["targets_segments"], batch["ids_segments"])
         for layer, memory in zip(self.decoder, memories, strict=True):
             x, _ = layer(x, bias, (memory, memory_bias))
         return self._finish(x)
@@ -192,19 +192,17 @@ class T5(nn.Module):
         return self(batch), None
 
     def log_probs(self, batch: dict[str, Array]) -> Array:
-        """[B, T]: of each target piece, which must be on the shortlist if there is one."""
+        """[B, T]: of each target piece."""
         states, bias = self.states(batch)
-        logits = self.logits(states, self._projection(batch))
-        places = shortlist.places_of(batch["targets"], batch, logits.shape[-1])
-        return -cross_entropy(shortlist.biased(logits, bias, batch) if bias else logits, places)
+        logits = self.logits(states)
+        return -cross_entropy(bias.added_to(logits) if bias else logits, batch["targets"])
 
     def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
-        cache, visible = kv.start(*self._memories(batch), beams, length)
-        return (cache, self._projection(batch)), visible
+        return kv.start(*self._memories(batch), beams, length)
 
     def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
-        states, cache, own = self._decode(shared[0], own, self.words(tokens), position)
-        return self.logits(states, shared[1]), (cache, shared[1]), own
+        states, cache, own = self._decode(shared, own, self.words(tokens), position)
+        return self.logits(states), cache, own
 
     def _decode(
         self, cache: kv.Cache, visible: Array, x: Array, position: Array

@@ -4,6 +4,7 @@
 indexed by source position: it is not the list of source positions in their new order.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -20,6 +21,8 @@ _Block = list[int]  # Token positions that move together.
 
 _NEARNESS = 0.05  # Similarities this close count as a tie, which the nearer position wins.
 _SURE_SIMILARITY = 0.45
+# A phrase with one match moves only if that is this close: for a content word, and for any other.
+_LONE_CONTENT_WORD, _LONE_FUNCTION_WORD = 0.65, 0.87
 
 
 def identity(length: int) -> Order:
@@ -33,6 +36,11 @@ def from_sequence(positions: Sequence[int]) -> Order:
 
 def rearranged(items: Sequence[T], order: Sequence[int]) -> list[T]:
     return [items[position] for position in np.argsort(order)]
+
+
+def cuts(order: Sequence[int]) -> int:
+    """At how many places the source must be cut so that its parts can be put in `order`."""
+    return sum(after != before + 1 for before, after in itertools.pairwise(order))
 
 
 def checked(order: Sequence[int], words: Sequence[str]) -> Order:
@@ -84,16 +92,25 @@ def phrasal(words: Sequence[str], heads: Sequence[int], similarity: np.ndarray) 
     """Like `pseudo_gold`, but only on good evidence, so that whole phrases move as SOW moves them.
 
     Only mutual best matches count. A subtree goes where the median of its content words goes,
-    one with no match stays beside its neighbour, and the final punctuation stays last.
+    one with no match or a single loose one stays beside its neighbour, and the final punctuation
+    stays last.
     """
     keys, back = links(similarity), links(similarity.T)
     sure = {i for i, j in enumerate(keys) if back[j] == i and similarity[i, j] > _SURE_SIMILARITY}
     content = {i for i in sure if is_content_word(words[i])}
 
+    close = {
+        i
+        for i in sure
+        if is_word(words[i])
+        and similarity[i, keys[i]] > (_LONE_CONTENT_WORD if i in content else _LONE_FUNCTION_WORD)
+    }
+
     def arrange(head: int, blocks: dict[int, _Block]) -> list[float]:
         placed: dict[int, float] = {}
         for word, block in blocks.items():
-            if anchors := content.intersection(block) or sure.intersection(block):
+            anchors = content.intersection(block) or sure.intersection(block)
+            if len(anchors) > 1 or anchors & close or (anchors and word == head):
                 placed[word] = sorted(keys[i] for i in anchors)[len(anchors) // 2]
         if head not in placed:
             sides = [w for w in placed if w < head][-1:] + [w for w in placed if w > head][:1]

@@ -51,6 +51,11 @@ class Codec(abc.ABC):
     def pieces_of(self, word: str) -> list[int]:
         return self.encode(Sentence((word,), (False,)))[:-1]
 
+    def first_subword(self, word: str) -> int:
+        """The first that is more than a space."""
+        pieces = self.pieces_of(word)
+        return next((piece for piece in pieces if self.spellings[piece].strip()), pieces[0])
+
 
 class T5Codec(Codec):
     start_id, end_id = t5.PAD, t5.EOS

@@ -12,6 +12,7 @@ from paracore.text.tokens import SYMBOL, VERBATIM, plain_form
 ALL = "".join(chr(0xE000 + index) for index in range(20))
 PLAIN, OPENING, CLOSING = ALL[:12], ALL[12:16], ALL[16:]  # The last two kinds are paired tags.
 PATTERN = re.compile(f"([{ALL}])")
+_EMPTY = re.compile(f"([{OPENING}]) *[{CLOSING}]")
 _VERBATIM = re.compile(VERBATIM)
 
 
@@ -21,10 +22,11 @@ class Masked:
     originals: dict[str, str]
 
     def is_intact(self, output: str) -> bool:
-        """Whether `output` has each placeholder as often as the source, and tags nested alike."""
+        """Whether `output` has each placeholder as often as the source, and tags that still fit."""
         before, after = PATTERN.findall("".join(self.sentence.words)), PATTERN.findall(output)
         same = collections.Counter(before) == collections.Counter(after)
-        return same and (_is_nested(after) or not _is_nested(before))
+        emptied = set(_EMPTY.findall(output)) - set(_EMPTY.findall(self.sentence.text))
+        return same and not emptied and (_is_nested(after) or not _is_nested(before))
 
     def respaced(self, output: str) -> str:
         """Spaces placeholders and symbols as the source does."""

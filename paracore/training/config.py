@@ -1,11 +1,23 @@
 """The settings that every config has."""
 
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
 from ml_collections import ConfigDict
 
-# A run may be resumed with other values of these. `data` may move: its fingerprint is checked.
+from paracore.errors import InputError
+from paracore.training import storage
+
+log = logging.getLogger("sowreap")
+
+# A run may be resumed with other values of these. Data may move: its fingerprint is checked.
 ADJUSTABLE = frozenset(
     [
         "data",
+        "extra_labels",
+        "paraphrases",
         "steps",
         "patience",
         "log_every",
@@ -21,6 +33,7 @@ ADJUSTABLE = frozenset(
 def base_config(task: str) -> ConfigDict:
     config = ConfigDict()
     config.task = task
+    config.revision = 1  # A shipped config's goes up when its settings change: see `config_of_run`.
     config.data = ""  # A folder written by `prepare`; empty means the bundled sample.
     config.init_from = ""  # A run or export of the same shape whose weights to start from.
     config.seed = 0
@@ -62,3 +75,21 @@ def pairs_config(task: str) -> ConfigDict:
     config.monotone_weight = 0.0  # The chance of using a pair that fails only reordering or tau.
     config.corpus_weights = {}  # The chance of using a pair in an epoch, by corpus; by default 1.
     return config
+
+
+def config_of_run(config: ConfigDict, workdir: Path, overrides: Mapping[str, Any]) -> ConfigDict:
+    """`config`, unless `workdir` holds a run that began under another revision of it.
+
+    That run goes on under its stored settings, with the `overrides` from the command line.
+    """
+    latest = storage.Checkpoints(workdir, "latest")
+    stored = ConfigDict(latest.meta()["config"]) if latest.step() else config
+    if stored.task != config.task or stored.get("revision", 1) == config.get("revision", 1):
+        return config
+    log.info("%s began under another revision of the config, and keeps its settings", workdir)
+    try:
+        with stored.lock().ignore_type():  # JSON has turned its tuples into lists.
+            stored.update_from_flattened_dict(dict(overrides))
+    except (AttributeError, KeyError) as error:
+        raise InputError(f"the run in {workdir} has no such setting: {error}") from error
+    return stored

@@ -14,7 +14,7 @@ from ml_collections import ConfigDict
 
 from paracore import devices
 from paracore.batching import Batch
-from paracore.nn.precision import narrowed
+from paracore.nn.precision import narrowed, with_transposes
 from paracore.training.task import Loss, Noise, Params, Task
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Steps:
         self.optimizer = optax.chain(
             optax.clip_by_global_norm(config.clip_norm), optax.scale_by_adam(b2=config.adam_beta2)
         )
-        self._frozen = devices.replicate(narrowed(task.frozen, config.precision))
+        self._frozen = devices.replicate(with_transposes(narrowed(task.frozen, config.precision)))
         self._train = devices.parallel(self._update, donate=(0,), across_hosts=True)
         self._evaluate = devices.parallel(
             lambda params, frozen, batch: devices.total(task.loss(params, frozen, batch, None)),

@@ -28,6 +28,7 @@ from paracore.training.task import Loss, Params, Position, Task
 
 log = logging.getLogger("sowreap")
 
+_PATHS = ("data", "init_from", "extra_labels", "paraphrases")  # No export names its host's files.
 _PROFILED = (5, 20, 100)  # Steps of this process. By then, most shapes have been compiled.
 
 
@@ -128,8 +129,7 @@ class _Run:
         if self.progress.step < self.config.steps:
             log.info("stopped early at step %d: the dev loss no longer falls", self.progress.step)
         model = storage.load_model(self.workdir, kinds=(self.task.spec["kind"],))
-        # Paths mean nothing where the export is going.
-        config = {k: v for k, v in self.settings.items() if k not in ("data", "init_from")}
+        config = {k: v for k, v in self.settings.items() if k not in _PATHS}
         training = {"config": config, "step": self.best.step(), "dev_loss": self.progress.best_loss}
         storage.export_model(self.workdir / "export", model, training)
         return self.workdir / "export"

@@ -37,7 +37,7 @@ def test_each_request_keeps_its_own_controls(model):
         Request(TEXT, protect="old guests", include="since"),
         Request("we can not go , because it is raining .", length="8-9"),
     ]
-    banned, protected, tokenised = map(texts, model.paraphrase(asked, num=2))
+    banned, protected, tokenised = map(texts, model.paraphrase(asked, num=2, min_quality=0))
     assert not re.search(r"\b(old|because)\b", " ".join(banned), re.I)
     assert all("old guests" in text and "since" in text.lower() for text in protected)
     assert all(len(text.split()) in (8, 9) and text.endswith(" .") for text in tokenised)
@@ -53,13 +53,14 @@ def test_a_template_or_an_exemplar_sets_the_syntax(model, parser):
 
 
 def test_with_no_control_the_templates_vary(model, parser):
-    [result] = model.paraphrase(TEXT)
+    [result] = model.paraphrase(TEXT, min_quality=0)
     parses = parser.parse([tokenize(text) for text in texts(result)])
     assert len({Template.of(parse.tree).top(2) for parse in parses}) > 1
 
 
 def test_similarity_steers_how_much_changes(model):
-    far, near = model.paraphrase([Request(TEXT, similarity=s) for s in (0.8, 0.97)], num=1)
+    asked = [Request(TEXT, similarity=s) for s in (0.8, 0.97)]
+    far, near = model.paraphrase(asked, num=1, min_quality=0)
     assert far.paraphrases[0].similarity < near.paraphrases[0].similarity - 0.04
 
 

@@ -118,3 +118,33 @@ def test_files_that_would_give_wrong_pairs_are_refused(tmp_path, name, content, 
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
         list(pairs.read_pairs(tmp_path / name))
+
+
+def test_a_group_pairs_its_first_line_with_each_of_the_others(tmp_path):
+    path = tmp_path / "few.groups"
+    path.write_text("We left.\nWe went.\nOff we went.\n\n \nAlone.\n\nIt rained.\nRain fell.")
+    assert list(pairs.read_pairs(path)) == [
+        Pair(2, "We left.", "We went.", "we left."),
+        Pair(3, "We left.", "Off we went.", "we left."),
+        BadLine(6, "a group has only one sentence"),
+        Pair(9, "It rained.", "Rain fell.", "it rained."),
+    ]
+
+
+def test_rows_that_may_be_no_paraphrases_must_be_selected(tmp_path):
+    rows = "We left.\tWe went.\t1\nWe left.\tWe came.\t0\n"
+    with pytest.raises(InputError, match="names it label or group"):
+        read(tmp_path, rows, "p.tsv")
+    with pytest.raises(InputError, match="--label=1"):
+        read(tmp_path, f"question1\tquestion2\tis_duplicate\n{rows}", "p.tsv")
+    assert [p.target for p in pairs.read_pairs(tmp_path / "p.tsv", label="1")] == ["We went."]
+
+
+def test_a_flawed_rows_correction_is_a_paraphrase(tmp_path):
+    rows = [
+        "source,output,label,correction",
+        "We left.,We came.,meaning,We went.",
+        "Go.,Og.,grammar,",
+    ]
+    (tmp_path / "p.csv").write_text("\n".join(rows))
+    assert [p.target for p in pairs.read_pairs(tmp_path / "p.csv", label="good")] == ["We went."]

@@ -25,6 +25,19 @@ def test_a_bad_treebank_line_is_named(tmp_path):
         treebanks.read_split(tmp_path, "train")
 
 
+def test_documents_can_be_left_out_of_training(tmp_path):
+    row = "1\t{}\t_\t_\tNN\t_\t0\t_\t_\t_\n\n".format
+    content = f"# newdoc id = a_1\n{row('x')}{row('y')}# newdoc id = b_1\n{row('z')}"
+    for split in ("train", "dev"):
+        (tmp_path / f"t.{split}.conllu").write_text(content)
+    config = parser_config.get_config()
+    config.update(data=str(tmp_path), skip_documents="a_")
+    assert [sentence.words for sentence in ParserTask(config)._train] == [["z"]]
+    config.skip_documents = "a_,c_"
+    with pytest.raises(InputError, match="starts with c_"):
+        ParserTask(config)
+
+
 @pytest.mark.slow
 def test_a_new_parser_learns_a_tiny_treebank(tmp_path, parser):
     lines = SAMPLE.read_text().splitlines()[10:18]

@@ -99,3 +99,13 @@ def test_two_beam_workers_give_the_same_records(prepared, tmp_path, parser, enco
             for a, b in zip(*map(jax.tree.leaves, pair), strict=True):
                 is_float = np.asarray(a).dtype.kind == "f"
                 assert np.allclose(a, b, atol=1e-4, equal_nan=True) if is_float else np.all(a == b)
+
+
+def test_a_folder_that_only_looks_like_ours_is_left_alone(tmp_path, parser, encoder):
+    theirs = [tmp_path / "out" / name / "mine.txt" for name in ("unfinished", "pairs")]
+    for path in (*theirs, tmp_path / "in.tsv"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("We left.\tWe went.\n")
+    with pytest.raises(InputError, match="holds other files"):
+        prepare.prepare([tmp_path / "in.tsv"], tmp_path / "out", survey.Settings(), parser, encoder)
+    assert all(path.exists() for path in theirs)

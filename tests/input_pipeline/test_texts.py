@@ -18,7 +18,8 @@ SENTENCES = ["Zoë came, and left.", 'He said "no"; we went.']
 
 def shouting(asked):
     found = (
-        Paraphrase(text=r.text.upper(), score=0, similarity=1, order=[], rules=[]) for r in asked
+        Paraphrase(text=r.text.upper(), score=0, similarity=1, quality=1, order=[], rules=[])
+        for r in asked
     )
     return [
         Result(id=r.id, source=r.text, paraphrases=[p]) for r, p in zip(asked, found, strict=True)
@@ -188,21 +189,38 @@ def test_a_killed_job_resumes_with_no_line_lost_or_repeated(numbers, tmp_path):
     assert len(list(tmp_path.iterdir())) == 3
 
 
-def test_an_edited_input_starts_afresh(numbers):
+def test_another_job_never_discards_finished_rows(numbers):
     source, output = numbers
     with pytest.raises(KeyboardInterrupt):
         run(source, output, interrupted)
     source.write_text(source.read_text().replace("n", "m"))
+    finished = output.with_suffix(".csv.partial").read_text()
+    with pytest.raises(InputError, match=r"6 finished inputs.*delete .*out\.csv\.progress"):
+        run(source, output, form="text")
+    assert output.with_suffix(".csv.partial").read_text() == finished
+    output.with_suffix(".csv.progress").unlink()
     run(source, output, form="text")
     assert output.read_text().split() == [f"M{n}" for n in range(10)]
+
+
+def test_unfinished_output_is_as_private_as_the_file_that_it_will_replace(numbers):
+    source, output = numbers
+    output.chmod(0o600)
+    with pytest.raises(KeyboardInterrupt):
+        run(source, output, interrupted)
+    assert output.with_suffix(".csv.partial").stat().st_mode & 0o777 == 0o600
 
 
 def test_shards_part_the_input_and_keep_its_ids(numbers):
     ids = []
     for index in range(3):
+        with pytest.raises(InputError, match="each shard its own --output"):
+            run(*numbers, shard=f"{index}/3")
+        numbers[1].unlink()
         run(*numbers, form="jsonl", shard=f"{index}/3")
         ids.append([json.loads(line)["id"] for line in numbers[1].read_text().splitlines()])
     assert ids == [[1, 4, 7, 10], [2, 5, 8], [3, 6, 9]]
+    numbers[1].unlink()
     with pytest.raises(InputError, match="from 0 to n - 1"):
         run(*numbers, shard="3/3")
 

@@ -25,7 +25,7 @@ def test_json_lines_give_one_record_for_each_input(launch, tmp_path):
     assert not controlled["order"]
     assert list(good) == ["id", "source", "paraphrases", "notes", "error"]
     assert (good["id"], good["source"], good["error"]) == ("a", TEXT, None)
-    keys = ["text", "score", "similarity", "order", "rules", "constraints"]
+    keys = ["text", "score", "similarity", "quality", "order", "rules", "constraints"]
     assert list(good["paraphrases"][0]) == keys
     assert [(record["id"], bool(record["error"])) for record in bad] == [
         (n, True) for n in (2, 3, 5)
@@ -49,6 +49,8 @@ def test_explain_shows_rules_and_no_heavy_library_is_imported():
         ("paraphrase", ["--text=Hello.", "--model=absent"], "absent is neither"),
         ("paraphrase", ["--input=-", "--template=(S(NP)"], "never closed"),
         ("paraphrase", ["--text=Hi there.", "--include=hi", "--exclude=Hi"], "both banned"),
+        ("paraphrase", ["--text=Hi there.", "--min_quality=2"], "from 0 to 1"),
+        ("judge", [], "give --input"),
         ("prepare", ["--input=a.tsv"], "--output"),
         ("train", [], "name a config"),
         ("train", [f"--config={SAMPLE.parents[1]}/configs/sow.py", "--config.stepz=1"], "stepz"),
@@ -59,6 +61,16 @@ def test_bad_usage_gets_one_line(launch, verb, flags, message):
     assert done.returncode == 1 and done.stdout == ""
     [line] = done.stderr.splitlines()
     assert message in line
+
+
+def test_judge_scores_each_pair_in_order_and_goes_on_past_a_bad_row(launch, tmp_path):
+    rows = ["Original;Paraphrase", f"{TEXT};Her alarm was broken, so she missed the train."]
+    rows += [f"{TEXT};", f"{TEXT};Her alarm was broken because she missed the train."]
+    (tmp_path / "pairs.csv").write_text("\n".join(rows))
+    done = launch("judge", f"--input={tmp_path / 'pairs.csv'}")
+    good, bad, flawed = map(json.loads, done.stdout.splitlines())
+    assert flawed["quality"] < 0.5 < good["quality"] and done.returncode == 0
+    assert (bad["line"], bad["quality"], bad["error"]) == (3, None, "a side is empty")
 
 
 def test_templates_are_listed(launch):

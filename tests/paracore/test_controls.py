@@ -1,8 +1,8 @@
 import pytest
 
 from paracore import controls, requests
-from paracore.decoding.rejection import misspells, strain, surface_fault
 from paracore.errors import InputError
+from paracore.judging.rules import strain
 from paracore.requests import Request
 from paracore.syntax.templates import read_template
 from paracore.text import placeholders
@@ -79,6 +79,8 @@ def test_a_pattern_prints_as_it_reads(text):
         ({"length": 0}, "from 1 to"),
         ({"similarity": 85}, "up to 1"),
         ({"similarity": float("nan")}, "up to 1"),
+        ({"min_quality": 80}, "from 0 to 1"),
+        ({"min_quality": "high"}, "from 0 to 1"),
         ({"template": "(S)", "exemplar": "Go."}, "not both"),
         ({"follow": "Go.", "template": "(S)"}, "not both"),
     ],
@@ -124,13 +126,6 @@ def test_a_protected_span_keeps_its_own_quotes():
     assert demands(text, protect="’90s").with_spans_restored("Oh, the ‘90s!") == "Oh, the ’90s!"
 
 
-def test_a_fact_may_change_only_where_the_user_names_it():
-    source = "Ann is not buying twelve eggs."
-    assert surface_fault(source, "Ann is refusing twelve eggs.") == "changed negation"
-    assert surface_fault(source, "Ann is refusing twelve eggs.", free={"not"}) is None
-    assert surface_fault(source, "Ann is not buying 13 eggs.", free={"not"}) == "changed numbers"
-
-
 @pytest.mark.parametrize(
     ("given", "output", "fault"),
     [
@@ -147,12 +142,6 @@ def test_a_fact_may_change_only_where_the_user_names_it():
 def test_meeting_a_demand_in_letter_only_is_a_fault(given, output, fault):
     found = strain(TEXT, output, demands(**given))
     assert fault in found if fault else found is None
-
-
-def test_a_banned_word_may_not_come_back_misspelt():
-    words = ("guestss", "gests", "guest", "lodgers")
-    found = [misspells(TEXT, f"The {w} left.", {"guests"}, {"guest"}.__contains__) for w in words]
-    assert found == [True, True, False, False]
 
 
 def test_a_template_is_read_in_any_common_form_and_fits_to_its_own_depth():

@@ -64,8 +64,33 @@ def test_lower_cased_text_is_split_unless_it_is_pretokenised():
         ("I saw twenty-five cats twice.", "I saw 25 cats two times.", None),
         ("She came first.", "She came second.", "numbers"),
         ("Choose plan B.", "Choose plan C.", "names"),
-        ("I dont like it.", "I like it.", "negation"),
     ],
 )
 def test_facts_in_less_common_spellings(source, output, fact):
     assert changed_fact(source, output) == fact
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ('He said, "We won\'t go," and left.', [["We won't go,"]]),
+        ("“Stay here. It is late,” she said. We left.", [["Stay here."], ["It is late,"], []]),
+        ("She said, 'I can't stay.'", [["I can't stay."]]),
+        ("he said , `` we wo n't go . ''", [["we won't go."]]),
+        ('we will win," the coach added.', [["we will win,"]]),
+        ('"It is over\n\nWe left.', [["It is over"], []]),
+        ("The boys' 5\" nails date from the '90s and the girls' too.", [[]]),
+        ("In '99 we moved to my parents' house.", [[]]),
+        ('He said,"We will win."', [["We will win."]]),
+        ("he 's sure that it 's the boys ' turn .", [[]]),
+    ],
+)
+def test_each_sentence_knows_its_part_of_a_quotation(text, quoted):
+    assert [part.quoted for part in split(text)] == quoted
+
+
+def test_a_pair_of_tags_may_not_lose_its_words():
+    [part] = split("Now press <i>Next</i> twice.")
+    opening, closing = placeholders.OPENING[0], placeholders.CLOSING[0]
+    assert part.masked.is_intact(f"Press {opening} Next {closing} twice now.")
+    assert not part.masked.is_intact(f"Press {opening} {closing} next twice now.")

@@ -63,7 +63,7 @@ def test_reap_learns_to_follow_an_order(prepared, tmp_path, tmp_path_factory, ki
         task = ReapTask(configured(reap, prepared, steps=500, learning_rate=4e-3))
     else:
         settings = {"steps": 120, "batch_pieces": 96, "warmup_steps": 5, "softmax_pieces": 512}
-        config = configured(reap_t5, prepared, buckets=(5,), **settings)
+        config = configured(reap_t5, prepared, buckets=(20,), **settings)
         config.model.base = first_layers(config.model.base, tmp_path_factory.mktemp("base"))
         task = ReapT5Task(config)
     jobs = [
@@ -169,8 +169,10 @@ def test_case_comes_back_from_the_source(paper, first, is_name, moved):
     assert paper.writer.codec.decode(ids, source, is_name) == f"from Oslo {moved} left"
 
 
-def test_a_push_leaves_alone_a_piece_that_other_words_need(paper):
-    job = Job(sentence(["the", "of", "the"]), None, pushes={"the": -3, "of": -2, "in": 1})
+def test_a_logit_bias_leaves_alone_a_subword_that_other_words_need(paper):
+    shared = paper.writer.codec.first_subword("ofq")
+    assert shared == paper.writer.codec.first_subword("of")
+    job = Job(sentence(["the", "of", "ofq", "the"]), None, logit_bias={"the": -3, "of": -2})
     example = paper.writer.example(job)
-    pushed = dict(zip(example["penalised"], example["penalties"], strict=True))
-    assert pushed == {paper.writer.codec.pieces_of(w)[0]: p for w, p in (("of", 2), ("in", -1))}
+    biased = dict(zip(example["penalised"], example["penalties"], strict=True))
+    assert biased == {paper.writer.codec.first_subword("the"): 3}

@@ -1,9 +1,8 @@
 """The Python API, with the shipped weights."""
 
-import logging
-
 import pytest
 
+from paracore.decoding.selection import MIN_QUALITY
 from paracore.metrics.lexical import bare_words, shared_word_tau
 from paracore.text.style import is_pretokenized
 from paracore.training import storage
@@ -30,6 +29,16 @@ def test_paraphrases_are_distinct_and_one_is_reordered_by_a_rule(model):
     assert any(
         p.rules and shared_word_tau(words[0], bare_words(p.text)) < 0.7 for p in result.paraphrases
     )
+
+
+def test_min_quality_sets_the_bar(model):
+    def qualities(**bar):
+        return [p.quality for p in model.paraphrase(CLAUSES, num=12, **bar)[0].paraphrases]
+
+    usual = qualities()
+    assert min(qualities(min_quality=0)) < MIN_QUALITY <= min(usual)
+    [result] = model.paraphrase(CLAUSES, min_quality=1)
+    assert not result.paraphrases and "had a quality under 1" in result.notes[0]
 
 
 def test_a_result_does_not_depend_on_its_neighbours(model):
@@ -96,7 +105,7 @@ def test_a_bad_option_raises(model, option):
         model.paraphrase(CLAUSES, **option)
 
 
-def test_a_model_trained_without_orders_says_so(prepared, tmp_path, caplog):
+def test_a_model_trained_without_orders_says_so(prepared, tmp_path):
     from configs import reap
 
     config = reap.get_config()
@@ -105,6 +114,5 @@ def test_a_model_trained_without_orders_says_so(prepared, tmp_path, caplog):
     task = ReapTask(config)
     stored = storage.StoredModel(task.spec, task.initial_params(0), task.vocabulary)
     storage.export_model(tmp_path, stored, {})
-    with caplog.at_level(logging.WARNING, "sowreap"):
-        SowReap.load(tmp_path).paraphrase("Go.", order=[1], nofilter=True)
-    assert "trained without orders" in caplog.text
+    [result] = SowReap.load(tmp_path).paraphrase("Go.", order=[1, 2], nofilter=True)
+    assert "trained without orders" in result.error

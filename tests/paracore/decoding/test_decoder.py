@@ -15,7 +15,7 @@ from paracore.decoding.decoder import Decoder
 from paracore.decoding.interfaces import Constraint, FlaxStepModel
 from paracore.decoding.penalties import PiecePenalty
 from paracore.decoding.search import Search, _top_pieces
-from paracore.nn import shortlist, t5
+from paracore.nn import t5
 from paracore.nn.layers import cross_entropy
 from paracore.nn.ordered_transformer import NetworkConfig, OrderedTransformer
 from paracore.nn.transformer import LayerConfig
@@ -174,17 +174,3 @@ def test_four_devices_decode_an_uneven_batch():
     four = os.environ | {"JAX_NUM_CPU_DEVICES": "4"}
     done = subprocess.run(command, env=four, capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout
-
-
-def test_a_shortlist_changes_nothing_but_what_may_be_written(make_t5):
-    network, params = t5.load_t5(make_t5()[0])
-    weights, example = devices.replicate(params), {"ids": [9, 40, 41, 200, 1], "limit": 9}
-
-    def decode(own, **more):
-        decoder = Decoder(FlaxStepModel(own, t5.PAD, t5.EOS), EndAtSix(t5.EOS))
-        return decoder(weights, [example | more], Search(beams=1))[0][0].ids
-
-    exact, short = decode(network), network.clone(common=64)
-    own = shortlist.own_pieces([*exact, 300], 64)
-    assert max(exact) >= 64 and decode(short, shortlist=own) == exact
-    assert all(piece < 64 or piece == 300 for piece in decode(short, shortlist=[300]))

@@ -30,10 +30,7 @@ class Obedient:
 
     def __init__(self):
         self.requests = 0
-        codec = types.SimpleNamespace(encode_text=str.split)
-        self.writer = types.SimpleNamespace(
-            codec=codec, log_probs=lambda asked: [-9.0] * len(asked)
-        )
+        self.writer = types.SimpleNamespace(subword_log_probs=lambda asked: [[-1.0]] * len(asked))
 
     def run(self, asked, options):
         self.requests += len(asked)
@@ -50,7 +47,9 @@ class Obedient:
         text = naive.edited(
             text, values | ({"length": request.length} if request.length else {}), ["so"], 0
         )
-        return Paraphrase(text=text, score=0, similarity=1, order=order, rules=["X Y -> Y X"] * 2)
+        return Paraphrase(
+            text=text, score=0, similarity=1, quality=1, order=order, rules=["X Y -> Y X"] * 2
+        )
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from paracore.errors import InputError
-from paracore.nn import bert, gpt2, hub, lora, t5
+from paracore.nn import bert, deberta, hub, lora, t5
 
 
 def padded_ids(pad, length=150):
@@ -33,19 +33,24 @@ def test_t5_matches_transformers(make_t5, settings):
     np.testing.assert_allclose(found, wanted.logits.detach(), atol=1e-4)
 
 
-def test_gpt2_matches_transformers(tmp_path):
-    torch.manual_seed(0)
-    sizes = {"vocab_size": 60, "n_embd": 32, "n_layer": 2, "n_head": 4, "initializer_range": 0.2}
-    config = transformers.GPT2Config(bos_token_id=0, eos_token_id=0, **sizes)
-    reference = transformers.GPT2LMHeadModel(config).eval()
-    reference.save_pretrained(tmp_path)
-    (network, params), ids = gpt2.load_gpt2(str(tmp_path)), padded_ids(0, 20)
-    found = jax.jit(network.apply)({"params": params}, ids)
-    np.testing.assert_allclose(found, reference(torch.tensor(ids)).logits.detach(), atol=1e-4)
+def test_deberta_matches_transformers(make_deberta):
+    (folder, reference), ids = make_deberta(), padded_ids(0, 40)  # Past the last distance bucket.
+    network, params = deberta.load_deberta(folder)
+    found = jax.jit(network.apply)({"params": params}, ids, ids != 0)
+    wanted = reference(torch.tensor(ids), torch.tensor(ids != 0))
+    np.testing.assert_allclose(found, wanted.logits.detach(), atol=1e-4)
+
+
+def test_an_adapters_own_gradient_is_the_one_that_jax_derives():
+    given = [np.random.default_rng(0).normal(size=shape) for shape in ((5, 4), (4, 2), (2, 3))]
+    ours = jax.grad(lambda *x: (lora.product(*x) ** 2).sum(), (0, 1, 2))(*given)
+    derived = jax.grad(lambda x, down, up: ((x @ down @ up) ** 2).sum(), (0, 1, 2))(*given)
+    for own, wanted in zip(ours, derived, strict=True):
+        np.testing.assert_allclose(own, wanted, rtol=1e-4, atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", ["Bert", "Roberta"])
-def test_encoder_and_classifier_match_transformers(tmp_path, kind):
+def test_encoder_matches_transformers(tmp_path, kind):
     torch.manual_seed(0)
     config = getattr(transformers, f"{kind}Config")(
         vocab_size=60,
@@ -66,9 +71,6 @@ def test_encoder_and_classifier_match_transformers(tmp_path, kind):
     states = jax.jit(network.apply)({"params": params}, ids, mask, segments)
     for ours, theirs in zip(states, wanted.hidden_states[1:], strict=True):
         np.testing.assert_allclose(ours[mask], theirs.detach().numpy()[mask], atol=1e-4)
-    network, params = bert.load_classifier(str(tmp_path))
-    logits = jax.jit(network.apply)({"params": params}, ids, mask, segments)
-    np.testing.assert_allclose(logits, wanted.logits.detach(), atol=1e-4)
 
 
 def test_adapter_starts_as_nothing_and_merges_exactly(make_t5):

@@ -6,7 +6,7 @@ import pytest
 
 from paracore.errors import InputError
 from paracore.text import files, placeholders
-from paracore.text.facts import changed_fact
+from paracore.text.facts import changed_fact, facts_kept
 from paracore.text.sentences import split_sentences
 from paracore.text.style import Sentence, Style
 from paracore.text.t5_pieces import T5Pieces
@@ -69,12 +69,15 @@ def test_style_round_trip(text, natural):
         ("It fell to -4.", "It fell to 4.", "numbers"),
         ("We met Ola in Oslo.", "In Oslo, we met Ola.", None),
         ("We met Ola in Oslo.", "We met Ola in Bergen.", "names"),
-        ("I don’t know.", "I do not know.", None),
-        ("I don't know.", "I know.", "negation"),
     ],
 )
 def test_facts(source, output, fact):
     assert changed_fact(source, output) == fact
+
+
+def test_a_training_pair_keeps_its_facts_only_with_as_many_negations():
+    assert facts_kept("I don’t know.", "I do not know.")
+    assert not facts_kept("I dont like it.", "I like it.")
 
 
 def test_a_name_that_opens_the_sentence_counts_when_tagged():

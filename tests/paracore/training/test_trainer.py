@@ -16,7 +16,7 @@ from input_pipeline.stream import StreamTask
 from paracore.errors import InputError
 from paracore.nn.precision import PRECISIONS, matmul, narrowed
 from paracore.training import storage
-from paracore.training.config import base_config
+from paracore.training.config import base_config, config_of_run
 from paracore.training.report import Report
 from paracore.training.signals import Stopped
 from paracore.training.steps import Steps
@@ -130,6 +130,21 @@ def test_a_run_can_be_extended_or_borrowed_from_but_not_changed(tmp_path):
     longer = configured(steps=20)
     train(Doubling(longer), longer, tmp_path / "a")
     assert [line["step"] for line in logged(tmp_path / "a", "dev")] == [10, 20]
+
+
+def test_a_run_keeps_its_settings_when_its_config_is_revised(tmp_path):
+    old = configured()
+    old.steps = 10
+    del old.revision
+    train(Doubling(old), old, tmp_path)
+    revised = configured(revision=2, seed=7)
+    for steps in (20, 30):
+        config = config_of_run(revised, tmp_path, {"steps": steps, "buckets": (4, 8)})
+        train(Doubling(config), config, tmp_path)
+        assert (config.seed, storage.Checkpoints(tmp_path, "latest").step()) == (0, steps)
+    assert config_of_run(revised, tmp_path / "new", {}) is revised
+    with pytest.raises(InputError, match="no such setting"):
+        config_of_run(revised, tmp_path, {"pack": True})
 
 
 def test_divergence_and_a_second_trainer_are_refused(tmp_path):

@@ -31,7 +31,10 @@ class Server:
             return requests.failure(request, error)
         words = request.text.rstrip(".").split()
         texts = [" ".join([*words[-4:], *words[:-4], "indeed."]), f"So {request.text}"]
-        found = [Paraphrase(text=t, score=0, similarity=1, order=[], rules=["X Y"]) for t in texts]
+        found = [
+            Paraphrase(text=t, score=0, similarity=1, quality=1, order=[], rules=["X Y"])
+            for t in texts
+        ]
         return Result(id=request.id, source=request.text, paraphrases=found)
 
 

@@ -1,0 +1,58 @@
+"""Reads labelled pairs, and splits them so that no sentence is in both training and dev."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from input_pipeline import pairs
+from paracore.errors import InputError
+from paracore.text.style import Sentence
+
+LABELS = ("good", "clumsy", "grammar", "meaning")
+_BINARY = {"1": "good", "0": "meaning"}  # As in PAWS.
+
+
+@dataclasses.dataclass(frozen=True)
+class Labelled:
+    """Its texts are natural text. A flawed output may come with a `correction`."""
+
+    source: str
+    output: str
+    label: str
+    correction: str = ""
+
+    @property
+    def is_good(self) -> bool:
+        return self.label == "good"
+
+
+def read_labels(path: Path) -> Iterator[Labelled]:
+    """From a table whose header names a source, a target, a `label` and perhaps a `correction`."""
+    for row in pairs.read_rows(path, "tsv"):
+        if isinstance(row, pairs.BadLine):
+            raise InputError(f"{path}, line {row.line}: {row.reason}")
+        if row.label is None:
+            raise InputError(f"{path} needs a header with the columns source, output and label")
+        if (label := _BINARY.get(row.label, row.label.lower())) not in LABELS:
+            raise InputError(
+                f"{path}, line {row.line}: the label must be {', '.join(LABELS)}, 1 or 0, "
+                f"not {row.label!r}"
+            )
+        texts = (row.source, row.target, row.correction)
+        source, output, correction = (text and Sentence.of(text).text for text in texts)
+        yield Labelled(source, output, label, correction)
+
+
+def connected_groups(found: Sequence[Labelled]) -> list[str]:
+    """For each pair, the least sentence that a chain of shared sentences links it to."""
+    parents: dict[str, str] = {}
+
+    def root(text: str) -> str:
+        while (parent := parents.get(text, text)) != text:
+            parents[text] = text = parents.get(parent, parent)
+        return text
+
+    for pair in found:
+        least, other = sorted(root(text.lower()) for text in (pair.source, pair.output))
+        parents[other] = least
+    return [root(pair.source.lower()) for pair in found]

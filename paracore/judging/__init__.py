@@ -1,0 +1,1 @@
+"""Whether a paraphrase will do: exact rules, and the learned judge."""

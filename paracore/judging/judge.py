@@ -1,0 +1,96 @@
+"""The learned judge: a cross-encoder that gives the probability that a paraphrase is good."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from paracore import batching, devices
+from paracore.errors import InputError
+from paracore.nn import bert, deberta, hub, lora
+from paracore.nn.layers import Array
+from paracore.nn.layout import for_inference
+from paracore.text.tokens import STRAIGHT_QUOTES
+from paracore.training import storage
+
+WEIGHTS = Path(__file__).parent / "weights"
+KIND = "judge"
+MATCH_LEVELS = 3
+
+_BUCKETS = (24, 40, 64, 96, 160, 320, 640)
+_LONGEST_WORD = 40  # In characters.
+
+
+def _match_levels(own: Sequence[str], other: Sequence[str]) -> list[int]:
+    """For each subword: 0 if the other side lacks it, 2 if it follows the same one there, or 1."""
+    words, bigrams = set(other), set(itertools.pairwise(["", *other]))
+    return [
+        (word in words) + ((last, word) in bigrams) for last, word in itertools.pairwise(["", *own])
+    ]
+
+
+def _shortened(source: str, output: str) -> tuple[str, str]:
+    """Cuts each very long word that both sides have, such as a URL, since its end tells nothing."""
+    for word in re.findall(rf"\S{{{_LONGEST_WORD},}}\w", source):
+        if word in output:
+            source, output = (text.replace(word, word[:_LONGEST_WORD]) for text in (source, output))
+    return source, output
+
+
+class Judge:
+    """An entailment model with a low-rank adapter, which also sees where the two sides differ."""
+
+    def __init__(self, spec: dict[str, Any]):
+        self.spec, model = spec, spec["base"]
+        self._network, self.base = deberta.load_deberta(model)
+        labels = {name.lower(): int(i) for i, name in hub.read_config(model)["id2label"].items()}
+        if "entailment" not in labels:
+            raise InputError(f"{model} has no label named entailment")
+        self._entailment = labels["entailment"]
+        self._tokenizer = bert.load_tokenizer(model)
+        self._run = batching.BatchedFunction(
+            self.logit, buckets=_BUCKETS, identity=f"judge {self._network!r} {self._entailment}"
+        )
+
+    @classmethod
+    def load(cls, folder: Path | None = None, precision: str = "float32") -> "Judge":
+        stored = storage.load_model(folder or WEIGHTS, (KIND,))
+        judge = cls(stored.spec)
+        judge.use(stored.params, precision)
+        del judge.base  # Only the merged weights are needed now.
+        return judge
+
+    def use(self, params: dict[str, Any], precision: str = "float32") -> None:
+        self._weights = devices.replicate(for_inference(lora.merge(self.base, params), precision))
+
+    def inputs(self, source: str, output: str) -> dict[str, list[int]]:
+        """The output is the premise, since the commonest fault is to leave something out."""
+        source, output = (t.translate(STRAIGHT_QUOTES) for t in _shortened(source, output))
+        encoded = self._tokenizer.encode(output, source)
+        places = list(zip(encoded.tokens, encoded.sequence_ids, strict=True))
+        first, second = ([t.lower() for t, side in places if side == own] for own in (0, 1))
+        levels = iter(_match_levels(first, second) + _match_levels(second, first))
+        matches = [1 + (0 if side is None else next(levels)) for _, side in places]
+        return {"ids": encoded.ids, "matches": matches}  # In `matches`, 0 is padding.
+
+    def logit(self, params: dict[str, Any], batch: dict[str, Array]) -> Array:
+        """[B]: the log-odds of being good, before calibration."""
+        added = jax.nn.one_hot(batch["matches"] - 1, MATCH_LEVELS) @ params["matches"]
+        logits: Any = self._network.apply(
+            {"params": params}, batch["ids"], batch["matches"] > 0, added
+        )
+        others = jnp.delete(logits, self._entailment, axis=1)
+        return logits[:, self._entailment] - jax.nn.logsumexp(others, axis=1)
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        return np.array(self._run(self._weights, [self.inputs(*pair) for pair in pairs]))
+
+    def qualities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """For each source and output in natural text, the probability that the output is good."""
+        slope, offset = self.spec["calibration"]
+        return (0.5 + 0.5 * np.tanh((slope * self.logits(pairs) + offset) / 2)).tolist()

@@ -1,0 +1,83 @@
+"""The exact reasons to reject a candidate. Whatever is a matter of judgement is the judge's."""
+
+import itertools
+import re
+from collections.abc import Iterable, Set
+
+from paracore.decoding.demands import Demands
+from paracore.metrics.lexical import bare_words, is_content_word
+from paracore.text.facts import changed_fact, lost_spelling
+from paracore.text.patterns import words_in
+from paracore.text.quotations import quotation_spans
+from paracore.text.sentences import split_sentences
+from paracore.text.tokens import VERBATIM, tokenize
+
+_LEADING = frozenset(  # Words that lead on to others.
+    re.findall(
+        r"\w+",
+        """a an the my your our their its and or but if because as than that which while
+        of in on at to for with by from about""",
+    )
+)
+
+
+def exact_fault(
+    source: str, output: str, names: Iterable[str] = (), free: Set[str] = frozenset()
+) -> str | None:
+    """Why `output` will not do, if it will not. Both are natural text.
+
+    The `free` words, which the user asked for or banned, may come and go.
+    """
+    before, after = bare_words(source), bare_words(output)
+    if before == after:
+        return "copied the source"
+    if not after:
+        return "had no words"
+    if fact := changed_fact(source, output, names, free):
+        return f"changed {fact}"
+    if spelling := lost_spelling(source, output, free):
+        return f"respelt {spelling}"
+    if sorted(re.findall(VERBATIM, source)) != sorted(re.findall(VERBATIM, output)):
+        return "damaged a protected span"
+    return None
+
+
+def misquotes(output: str, quotations: Iterable[str], free: Set[str] = frozenset()) -> bool:
+    """Whether a quotation is gone or changed, unless the user named one of its content words."""
+    written = [words_in(output[start:end].lower()) for start, end in quotation_spans(output)]
+    return any(
+        words and words not in written and free.isdisjoint(filter(is_content_word, words))
+        for words in (words_in(quotation.lower()) for quotation in quotations)
+    )
+
+
+def strain(source: str, output: str, demands: Demands) -> str | None:
+    """How `output` meets its demands in letter only, if it does."""
+    before, after = bare_words(source), bare_words(output)
+    if not after or before == after:
+        return None
+    gained_sentence = len(split_sentences(tokenize(output))) > len(
+        split_sentences(tokenize(source))
+    )
+    # Whatever changed earlier, the source's last words are followed by none but new ones.
+    tail = next((after[i + 2 :] for i in range(len(after)) if after[i : i + 2] == before[-2:]), [])
+    required = bare_words(" ".join(demands.new_words(source)))
+    tacked = bool(tail) and set(tail) <= set(required) and not set(tail) & set(before)
+    if (
+        tacked
+        or after[: len(before)] == before
+        or (gained_sentence and (demands.include or demands.length))
+    ):
+        return "only added words at the end"
+    is_forced = bool(demands.length or demands.new_words(source))
+    dangles = is_forced and after[-1] in _LEADING and after[-1] != before[-1]
+    anchored = any(p.closes and p.words[-1].lower() == after[-1] for p in demands.include)
+    if before[: len(after)] == after or (dangles and not anchored):
+        return "were cut short"
+    typed = (word for pattern in demands.include for word in pattern.as_typed().words)
+    if any(len(words_in(word)) > 1 and word.lower() not in output.lower() for word in typed):
+        return "took a required word apart"
+    stutters = {(a, b) for a, b in itertools.pairwise(after) if a + "s" == b or a == b + "s"}
+    if stutters - set(itertools.pairwise(before)) - {("a", "as"), ("as", "a")}:
+        return "repeated words"
+    return None
