@@ -66,9 +66,8 @@ class ReapT5Task(_ReapTask, T5Task):
         super().__init__(config)
         self.spec = {"kind": "reap_t5", **config.model.to_dict()}
         self.writer = T5Reap(self.spec)
-        self.packs = config.get(
-            "pack", False
-        )  # Configs of revision 1 have neither this nor max_cuts.
+        # Configs of revision 1 have neither `pack` nor `max_cuts`.
+        self.packs = config.get("pack", False)
         self._max_cuts = config.get("max_cuts", math.inf)
         # The input is the sentence and, for a new order, its words again. In a packed row, the
         # examples that keep their order make room for those that do not.

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,26 +28,25 @@ class Hypothesis:
 class Decoder:
     """An example holds the model's inputs, a `limit` on output pieces and, to sample, a `seed`.
 
-    A bucket has room for outputs of `output_share` times its width. `pieces_per_batch` is
-    divided among the beams. With the `identity` of the model and its vocabulary, traces are kept.
+    A bucket has room for outputs as long as its width. `pieces_per_batch` is divided among the
+    beams. With the `identity` of the model and its vocabulary, traces are kept.
     """
 
     def __init__(
         self,
         model: StepModel,
         constraint: Constraint | None = None,
-        output_share: float = 1.0,
         pieces_per_batch: int = 4096,
         buckets: Sequence[int] = batching.BUCKETS,
         identity: str | None = None,
     ):
-        self._identity = identity and f"{identity} {type(constraint)} {output_share}"
+        self._identity = identity and f"{identity} {type(constraint)}"
         self._model, self._constraint = model, constraint or Constraint()
-        self._output_share, self._pieces, self._buckets = output_share, pieces_per_batch, buckets
+        self._pieces, self._buckets = pieces_per_batch, buckets
         self._compiled: dict[Search, batching.BatchedFunction] = {}
 
     def _search(self, search: Search, params: Any, batch: Any) -> tuple[Array, ...]:
-        length = math.ceil(batch["room"].shape[1] * self._output_share)
+        length = batch["room"].shape[1]
         return tuple(run_search(self._model, self._constraint, search, params, batch, length))
 
     def __call__(
@@ -66,7 +64,7 @@ class Decoder:
                 _IDLE_HYPOTHESES / search.beams,
             )
         # `room` puts each example in a bucket that is wide enough for its output.
-        sized = [{**e, "room": [0] * math.ceil(e["limit"] / self._output_share)} for e in examples]
+        sized = [{**e, "room": [0] * e["limit"]} for e in examples]
         return [
             [
                 Hypothesis(

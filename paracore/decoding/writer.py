@@ -49,7 +49,6 @@ J = TypeVar("J", bound=Job)
 
 
 class Writer(abc.ABC, Generic[J]):
-    output_share = 1.0  # Of the longest input's length, the room that outputs need.
     buckets: Sequence[int] = batching.BUCKETS
     pieces_per_batch = 4096  # On each device, over all beams.
 
@@ -83,7 +82,6 @@ class Writer(abc.ABC, Generic[J]):
             decoder = Decoder(
                 self.step_model(),
                 constraint,
-                self.output_share,
                 self.pieces_per_batch,
                 buckets,
                 identity=self.identity,
