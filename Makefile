@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 # Installing compiles no bytecode, since most of it is never used. Each run must keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-slow lint bench-decode check-install
+.PHONY: install demo test lint bench-decode check-install
 
 install: .venv/installed
 
@@ -38,10 +38,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 test: lint
-	$(PYTEST) -m 'not slow'
-
-test-slow: .venv/installed-dev
-	$(PYTEST) -m slow
+	$(PYTEST)
 
 bench-decode: .venv/installed-dev
 	$(PIP) ctranslate2

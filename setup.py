@@ -13,7 +13,16 @@ setup(
     python_requires=">=3.11",
     # Other software owns the names `launch` and `configs`, so they install under ours.
     packages=[
-        *find_packages(include=["paracore*", "input_pipeline*", "sowreap_jax*", "cpgn_jax*"]),
+        *find_packages(
+            include=[
+                "paracore*",
+                "input_pipeline*",
+                "sowreap_jax*",
+                "cpgn_jax*",
+                "sowreap",
+                "sowreap.*",
+            ]
+        ),
         "sowreap_cli",
         "sowreap_cli.configs",
     ],
@@ -21,13 +30,16 @@ setup(
     package_data={
         "paracore.syntax": ["weights/*"],
         "paracore.judging": ["weights/*"],
-        "paracore.web": ["static/*"],
+        "sowreap.web": ["static/*"],
         "sowreap_jax": ["weights/*/*"],
         "cpgn_jax": ["weights/*/*"],
         "input_pipeline": ["sample.tsv"],
     },
     install_requires=[
         "absl-py>=2.1",
+        "chardet>=7.8",
+        "clevercsv>=0.8",
+        "conllu>=6",
         "filelock>=3.13",
         "flatbuffers>=24",  # For JAX to keep traces.
         "flax>=0.12.8",
@@ -59,8 +71,8 @@ setup(
             "tensorflow-datasets>=4.9.10",
         ],
         "stanza": ["stanza>=1.15"],
-        "beam": ["apache-beam>=2.78"],
-        "web": ["fastapi>=0.115", "uvicorn>=0.30"],
+        "beam": ["apache-beam>=2.78", "etils[epath]"],
+        "web": ["fastapi>=0.115", "pydantic>=2", "uvicorn>=0.30"],
         "dev": [
             "import-linter",
             "mypy",

@@ -1,7 +1,7 @@
 """T5 with REAP's merged adapter at beam 4, beside Transformers and CTranslate2.
 
 Each input is a sentence in SOW's best order. Every engine runs at each of several batch sizes,
-and its best counts. The last line has output pieces a second.
+and its best counts. The last line has output subwords a second.
 """
 
 import functools
@@ -12,42 +12,47 @@ import peers
 import timing
 from absl import flags
 
-from paracore import cli
-from paracore.decoding.search import Search
 from paracore.nn import lora
+from paracore.runtime import exports
+from paracore.search.beam import Search
 from paracore.text.style import Sentence
-from paracore.training import storage
+from sowreap_cli import cli
 from sowreap_jax import SowReap, reap
+from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS
 
 _SIZES = flags.DEFINE_list("sizes", ["16", "64"], "The batch sizes to try, in sentences.")
 _BEAMS = 4
-_TYPICAL_WIDTH = 40  # Our batches are counted in pieces.
+_TYPICAL_WIDTH = 40  # Our batches are counted in subwords.
 
 Run = Callable[[], list[tuple[int, ...]]]
 
 
-def _jobs() -> list[reap.Job]:
+def _jobs() -> list[reap.ReapJob]:
     results = SowReap.load().paraphrase(timing.sentences(128), num=1, nofilter=True)
     orders = (tuple(r.paraphrases[0].order) if r.paraphrases else None for r in results)
     return [
-        reap.Job(Sentence.of(r.source), order) for r, order in zip(results, orders, strict=True)
+        reap.ReapJob(Sentence.of(r.source), order) for r, order in zip(results, orders, strict=True)
     ]
 
 
-def _ours(jobs: Sequence[reap.Job], precision: str, size: int) -> Run:
+def _ours(jobs: Sequence[reap.ReapJob], precision: str, size: int) -> Run:
     # The peers, too, go on until as many hypotheses have ended as there are beams.
-    writer, search = reap.load_reap(precision=precision), Search(_BEAMS, results=_BEAMS)
-    writer.pieces_per_batch = size * _BEAMS * _TYPICAL_WIDTH
-    return lambda: [own[0].ids if own else () for own in writer.search(jobs, search)]
+    ours, search = (
+        exports.load_model(REAP_WEIGHTS, REAP_KINDS, precision),
+        Search(_BEAMS, results=_BEAMS),
+    )
+    ours.subwords_per_batch = size * _BEAMS * _TYPICAL_WIDTH
+    return lambda: [own[0].ids if own else () for own in ours.search(jobs, search)]
 
 
 def main() -> None:
-    stored, writer = storage.load_model(reap.WEIGHTS, reap.KINDS), reap.load_reap()
-    jobs = sorted(_jobs(), key=lambda job: len(writer.inputs(job)["ids"]))
-    inputs = [writer.inputs(job)["ids"] for job in jobs]
-    limit = max(writer.example(job)["limit"] for job in jobs)
+    stored = exports.read_model(REAP_WEIGHTS, REAP_KINDS)
+    bare = reap.T5Reap(stored.spec)
+    jobs = sorted(_jobs(), key=lambda job: len(bare.inputs(job)["ids"]))
+    inputs = [bare.inputs(job)["ids"] for job in jobs]
+    limit = max(bare.example(job)["limit"] for job in jobs)
     base = stored.spec["base"]
-    model = peers.with_weights(base, lora.merge(reap.T5Reap(stored.spec).base, stored.params))
+    model = peers.with_weights(base, lora.merge(bare.base, stored.params))
     others = peers.ctranslate2_engines(model, base, _BEAMS)
     others["transformers"] = peers.transformers_engine(model, _BEAMS)
     ours = {"ours": "float32", "ours_bfloat16": "bfloat16"}

@@ -7,29 +7,34 @@ import dataclasses
 
 import timing
 
-from paracore import cli, controls
-from paracore.requests import Request
+from paracore.pipeline import controls
+from paracore.pipeline.decode import usual_search
+from paracore.pipeline.requests import parse_controls
+from paracore.runtime import exports
 from paracore.text.patterns import words_in
 from paracore.text.style import Sentence
-from paracore.work import Options
+from paracore.types import Options
+from sowreap_cli import cli
 from sowreap_jax import reap
+from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS
 
 
-def _bound(job: reap.Job) -> reap.Job:
+def _bound(job: reap.ReapJob) -> reap.ReapJob:
     words = sorted(set(words_in(job.sentence.text.lower())), key=lambda word: (-len(word), word))
     count = len(job.sentence.text.split())
-    asked = Request(
-        "", include=words[:2], exclude=words[2:3], length=(max(count - 2, 2), count + 2)
-    )
-    return dataclasses.replace(job, demands=controls.read_controls(asked).demands)
+    asked = {"include": words[:2], "exclude": words[2:3], "length": (max(count - 2, 2), count + 2)}
+    return dataclasses.replace(job, hard_controls=controls.enforced(parse_controls(asked)))
 
 
 def main() -> None:
-    writer, search = reap.load_reap(), Options().search(controlled=True)
-    free = [reap.Job(Sentence.of(text), None) for text in timing.sentences(128)]
+    model, search = (
+        exports.load_model(REAP_WEIGHTS, REAP_KINDS),
+        usual_search(Options(), is_controlled=True),
+    )
+    free = [reap.ReapJob(Sentence.of(text), None) for text in timing.sentences(128)]
     bound = list(map(_bound, free))
-    without, _, _ = timing.warmed(lambda: writer.search(free, search))
-    seconds, compiling, _ = timing.warmed(lambda: writer.search(bound, search))
+    without, _, _ = timing.warmed(lambda: model.search(free, search))
+    seconds, compiling, _ = timing.warmed(lambda: model.search(bound, search))
     timing.report(
         free_seconds=without, seconds=seconds, compile_seconds=compiling, ratio=seconds / without
     )

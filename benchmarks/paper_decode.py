@@ -10,27 +10,29 @@ import numpy as np
 import timing
 from absl import flags
 
-from paracore import cli
-from paracore.decoding.search import Search
 from paracore.nn.ordered_transformer import NetworkConfig
+from paracore.runtime import exports
+from paracore.search.beam import Search
 from paracore.text.style import Sentence
 from paracore.text.vocabulary import Vocabulary
-from paracore.training import losses, storage
+from paracore.training import losses
+from sowreap_cli import cli
 from sowreap_cli.configs import reap as paper
-from sowreap_jax import reap, sow
+from sowreap_jax import reap
+from sowreap_jax.kinds import REAP_KINDS, SOW_WEIGHTS
 
 _MODEL = flags.DEFINE_string("model", None, "A run or export of configs/reap.py.")
 _ORDERS = _BEAMS = 10
 
 
-def _writer() -> reap.Reap:
+def _model() -> reap.Reap:
     if _MODEL.value:
-        return reap.load_reap(Path(_MODEL.value))
-    vocabulary = storage.load_model(sow.WEIGHTS, ("sow",)).required_vocabulary()
+        return exports.load_model(Path(_MODEL.value), REAP_KINDS)
+    vocabulary = exports.read_model(SOW_WEIGHTS, ("sow",)).vocabulary
     spec = {"kind": "reap", "vocab_size": len(Vocabulary(vocabulary)), **paper.get_config().model}
-    writer = reap.PaperReap(spec, vocabulary)
-    writer.use(losses.initial_params(writer.network, ["order"], 0))
-    return writer
+    model = reap.PaperReap(spec, vocabulary)
+    model.set_weights(losses.initial_params(model.network, ["order"], 0))
+    return model
 
 
 def _operations(config: NetworkConfig, read: int, written: int) -> float:
@@ -43,20 +45,20 @@ def _operations(config: NetworkConfig, read: int, written: int) -> float:
 
 
 def main() -> None:
-    writer, rng = _writer(), np.random.default_rng(0)
+    model, rng = _model(), np.random.default_rng(0)
     jobs = [
-        reap.Job(sentence, tuple(rng.permutation(len(sentence.words)) + 1))
+        reap.ReapJob(sentence, tuple(rng.permutation(len(sentence.words)) + 1))
         for sentence in map(Sentence.of, timing.sentences(64))
         for _ in range(_ORDERS)
     ]
-    seconds, compiling, found = timing.warmed(lambda: writer.search(jobs, Search(_BEAMS)))
+    seconds, compiling, found = timing.warmed(lambda: model.search(jobs, Search(_BEAMS)))
     operations = sum(
         _operations(
-            writer.network.config,
+            model.network.config,
             len(example["ids"]),
             len(own[0].ids) + 1 if own else example["limit"],
         )
-        for example, own in zip(map(writer.example, jobs), found, strict=True)
+        for example, own in zip(map(model.example, jobs), found, strict=True)
     )
     rate = timing.matrix_rate()
     timing.report(

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from absl import flags
 
-from paracore import cli
-from paracore.syntax.parser import load_parser
+from paracore.syntax.loading import load_parser
+from sowreap_cli import cli
 
 _TREEBANKS = flags.DEFINE_string("treebanks", None, "NAME.SPLIT.trees and .conllu.", required=True)
 _SPLIT = flags.DEFINE_string("split", "test", "dev or test.")

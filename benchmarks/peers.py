@@ -15,10 +15,10 @@ import transformers
 from paracore.nn import t5
 
 Ids = Sequence[int]
-# From inputs, the most pieces in an output and a batch size, to outputs without their end marker.
+# From inputs, the most subwords in an output and a batch size, to outputs without their end marker.
 Engine = Callable[[Sequence[Ids], int, int], list[tuple[int, ...]]]
 
-_UNKNOWN = 2  # No engine may write this piece.
+_UNKNOWN = 2  # No engine may write this subword.
 
 torch.set_num_threads(timing.THREADS)
 transformers.logging.set_verbosity_error()
@@ -58,7 +58,9 @@ def transformers_engine(model: Any, beams: int, **settings: Any) -> Engine:
                     suppress_tokens=[_UNKNOWN],
                     **settings,
                 )
-            outputs += [tuple(piece for piece in row if piece > t5.EOS) for row in found.tolist()]
+            outputs += [
+                tuple(subword for subword in row if subword > t5.EOS) for row in found.tolist()
+            ]
         return outputs
 
     return run
@@ -69,7 +71,7 @@ def ctranslate2_engines(model: Any, base: str, beams: int) -> dict[str, Engine]:
         model.save_pretrained(folder)
         transformers.AutoTokenizer.from_pretrained(base).save_pretrained(folder)
         converted = ctranslate2.converters.TransformersConverter(folder).convert(f"{folder}/ct2")
-        # The converter gives our added pieces names that others have.
+        # The converter gives our added subwords names that others have.
         names = ["<pad>", "</s>", "<unk>", *map(str, range(3, model.config.vocab_size))]
         Path(converted, "shared_vocabulary.json").write_text(json.dumps(names))
         numbers = {name: number for number, name in enumerate(names)}
@@ -81,7 +83,7 @@ def ctranslate2_engines(model: Any, base: str, beams: int) -> dict[str, Engine]:
 
             def run(inputs: Sequence[Ids], limit: int, size: int) -> list[tuple[int, ...]]:
                 found = translator.translate_batch(
-                    [[names[piece] for piece in ids] for ids in inputs],
+                    [[names[subword] for subword in ids] for ids in inputs],
                     max_batch_size=size,
                     beam_size=beams,
                     max_decoding_length=limit,

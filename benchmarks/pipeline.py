@@ -1,6 +1,6 @@
 """The whole default pipeline at five outputs, beside bare `generate` with T5-base at beam 10.
 
-The peer has random weights, and each of its batches writes exactly as many pieces as its mean input
+The peer has random weights, and each of its batches writes exactly as many subwords as its mean input
 has. That is what a paraphrase takes, and it spares the peer any wait for a long hypothesis.
 """
 
@@ -12,9 +12,9 @@ import timing
 import transformers
 from absl import flags
 
-from paracore import cli
 from paracore.nn.precision import PRECISIONS
 from paracore.text.style import Sentence
+from sowreap_cli import cli
 from sowreap_jax import SowReap
 
 _PRECISION = flags.DEFINE_enum("precision", "float32", PRECISIONS, "Of our matrix products.")
@@ -28,7 +28,7 @@ def main() -> None:
     rates = {"ours": len(texts) / seconds, "transformers": 0.0}
     config = transformers.T5Config(**_T5_BASE, decoder_start_token_id=0)
     model = transformers.T5ForConditionalGeneration(config).eval()
-    inputs = sorted((ours.writer.codec.encode(Sentence.of(text)) for text in texts), key=len)
+    inputs = sorted((ours.model.codec.encode(Sentence.of(text)) for text in texts), key=len)
 
     def generate(size: int) -> None:
         for batch in (inputs[start : start + size] for start in range(0, len(inputs), size)):

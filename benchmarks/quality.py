@@ -12,11 +12,12 @@ from statistics import fmean
 from absl import flags
 
 from input_pipeline import labels
-from paracore import cli, result_files
 from paracore.errors import InputError
-from paracore.metrics.bleu import Bleu
-from paracore.metrics.lexical import bare_words, is_reordered
+from paracore.evaluation.bleu import Bleu
+from paracore.io import result_files
+from paracore.text.lexical import bare_words, is_reordered
 from paracore.text.style import Sentence
+from sowreap_cli import cli
 
 _OUTPUTS = flags.DEFINE_string("outputs", None, "What paraphrase wrote.", required=True)
 _LABELS = flags.DEFINE_string("labels", None, "A table of source, output and label.")

@@ -11,10 +11,11 @@ from pathlib import Path
 from absl import flags
 
 from input_pipeline import pairs, treebanks
-from paracore import cli
-from paracore.text import files, style
+from paracore.io.lines import read_lines
+from paracore.text import style
 from paracore.text.sentences import split_sentences
 from paracore.text.tokens import plain_form, tokenize
+from sowreap_cli import cli
 
 _NEWS = flags.DEFINE_string("news", None, "Pairs, whose sources are used.", required=True)
 _TREES = flags.DEFINE_string("trees", None, "A treebank, whose words are used.", required=True)
@@ -44,11 +45,8 @@ def main() -> None:
     sources = (
         (pair.source for pair in pairs.read_test_set(_NEWS.value)),
         (_joined(tree.words) for tree in treebanks.read_trees(Path(_TREES.value))),
-        (
-            row["text"]
-            for row in csv.DictReader(f"{x}\n" for _, x in files.read_lines(_SUPPORT.value))
-        ),
-        (line for _, line in files.read_lines(_EVERYDAY.value)),
+        (row["text"] for row in csv.DictReader(f"{x}\n" for _, x in read_lines(_SUPPORT.value))),
+        (line for _, line in read_lines(_EVERYDAY.value)),
     )
     print("\n".join(text for texts in sources for text in _sample(texts)))
 

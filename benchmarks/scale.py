@@ -12,7 +12,8 @@ from pathlib import Path
 
 import timing
 
-from paracore import cli, devices
+from paracore.runtime import devices
+from sowreap_cli import cli
 
 
 def _measure(lines: list[str]) -> dict[str, float]:

@@ -6,8 +6,8 @@ import numpy as np
 from absl import flags
 
 from input_pipeline.pairs import read_test_set
-from paracore import cli
-from paracore.metrics.similarity import WordEncoder
+from paracore.judging.similarity import WordEncoder
+from sowreap_cli import cli
 
 _INPUT = flags.DEFINE_string("input", None, "True paraphrase pairs.", required=True)
 

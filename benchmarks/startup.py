@@ -8,7 +8,7 @@ import sys
 
 import timing
 
-from paracore import cli
+from sowreap_cli import cli
 
 _TEXT = "We stayed at home because the roads were covered in ice."
 

@@ -13,7 +13,7 @@ import jax
 import numpy as np
 from absl import flags
 
-from paracore.text import files
+from paracore.io.lines import read_lines
 
 T = TypeVar("T")
 
@@ -30,9 +30,7 @@ _LIMIT = flags.DEFINE_integer("limit", None, "Use only the first so many.")
 
 def rows(default: int) -> list[list[str]]:
     paths = [_INPUT.value] if _INPUT.value else [ROOT / name for name in _BUNDLED]
-    lines = (
-        line.split("\t") for path in paths for _, line in files.read_lines(path) if line.strip()
-    )
+    lines = (line.split("\t") for path in paths for _, line in read_lines(path) if line.strip())
     return list(itertools.islice(lines, _LIMIT.value or default))
 
 

@@ -8,9 +8,9 @@ import timing
 import torch
 from torch import nn
 
-from paracore.batching import Batch
 from paracore.nn.ordered_transformer import ORDER_ROWS
 from paracore.nn.transformer import sinusoids
+from paracore.runtime.batching import Batch
 from paracore.text.vocabulary import BOS, PAD
 
 torch.set_num_threads(timing.THREADS)
@@ -45,11 +45,11 @@ class _Reap(nn.Module):
 def _sorted_batches(batches: Sequence[Batch]) -> list[list[Any]]:
     """The same pairs in as many batches, sorted by length and padded only to their longest."""
     rows = [
-        [torch.tensor(row[:length], dtype=torch.long) for row, length in pieces]
+        [torch.tensor(row[:length], dtype=torch.long) for row, length in subwords]
         for batch in batches
         for ids, order, targets in zip(batch["ids"], batch["order"], batch["targets"], strict=True)
         if (read := np.count_nonzero(ids))
-        for pieces in [((ids, read), (order, read), (targets, np.count_nonzero(targets)))]
+        for subwords in [((ids, read), (order, read), (targets, np.count_nonzero(targets)))]
     ]
     rows.sort(key=lambda row: (len(row[2]), len(row[0])))
     totals = np.cumsum([len(row[2]) for row in rows])

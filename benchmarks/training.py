@@ -1,11 +1,10 @@
-"""Training steps of the paper's REAP, with dropout, in target pieces a second.
+"""Training steps of the paper's REAP, with dropout, in target subwords a second.
 
 training.py --records=DIR --arrays=FILE.npz --torch    # Saves batches, and adds PyTorch.
 training.py --arrays=FILE.npz                          # Needs no TensorFlow.
 """
 
 import itertools
-from collections.abc import Iterator
 from typing import Any
 
 import jax
@@ -14,41 +13,34 @@ import timing
 from absl import flags
 from ml_collections import ConfigDict
 
-from paracore import cli, devices
-from paracore.batching import Batch
 from paracore.nn.ordered_transformer import NetworkConfig, OrderedTransformer
 from paracore.nn.precision import PRECISIONS
+from paracore.runtime import devices
 from paracore.training import losses
 from paracore.training.steps import Steps
-from paracore.training.task import Loss, Noise, Params, Position, Task
+from paracore.training.task import Loss, Params, StepContext, Task
+from sowreap_cli import cli
 from sowreap_cli.configs import reap as paper
 from sowreap_jax.coverage import loss_with_coverage
 
 _ARRAYS = flags.DEFINE_string("arrays", None, "An .npz file of batches.", required=True)
 _RECORDS = flags.DEFINE_string("records", None, "Prepared records, to write that file from.")
-_PIECES = flags.DEFINE_integer("batch_pieces", None, "With --records; by default the config's.")
+_SUBWORDS = flags.DEFINE_integer("batch_pieces", None, "With --records; by default the config's.")
 _PRECISION = flags.DEFINE_enum("precision", "float32", PRECISIONS, "Of our matrix products.")
 _TORCH = flags.DEFINE_bool("torch", False, "Also time an nn.Transformer, on the CPU.")
 _BATCHES = 60
 
 
 class _Arrays(Task):
-    def __init__(self, spec: dict[str, Any]):
+    def __init__(self, config: ConfigDict, spec: dict[str, Any]):
+        self.config = config
         self.network = OrderedTransformer(NetworkConfig.from_spec(spec))
 
     def initial_params(self, seed: int) -> Params:
         return losses.initial_params(self.network, ["order"], seed)
 
-    def loss(self, params: Params, frozen: Any, batch: Any, noise: Noise | None) -> Loss:
-        return loss_with_coverage(self.network, params, batch, noise, is_weighed=True)
-
-    def train_batches(self, start: Position) -> Iterator[tuple[Position, Batch]]:
-        return zip(itertools.repeat(start), itertools.cycle(list(self.dev_batches())))
-
-    def dev_batches(self) -> Iterator[Batch]:
-        with np.load(_ARRAYS.value) as saved:
-            for index in range(_BATCHES):
-                yield {name: saved[f"{name}{index}"] for name in ("ids", "order", "targets")}
+    def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
+        return loss_with_coverage(self.network, params, batch, context, is_weighed=True)
 
     def inspect(self, params: Params) -> tuple[dict[str, float], list[str]]:
         return {}, []
@@ -56,14 +48,13 @@ class _Arrays(Task):
 
 def _save_batches(config: ConfigDict) -> float:
     """Returns the seconds that the input pipeline takes for a batch, over a whole epoch."""
+    from input_pipeline.stream import Stream
     from sowreap_jax.reap_task import ReapTask
 
-    config.update(data=_RECORDS.value, batch_pieces=_PIECES.value or config.batch_pieces)
+    config.update(data=_RECORDS.value, batch_pieces=_SUBWORDS.value or config.batch_pieces)
     task = ReapTask(config)
-    blocks = (position.block for position, _ in task.train_batches(Position()))
-    count = next(index for index, block in enumerate(blocks) if block >= task.blocks_per_epoch)
-    epoch = itertools.islice(task.train_batches(Position()), count)  # Starts no further block.
-    seconds, made = timing.timed(lambda: [batch for _, batch in epoch])
+    blocks = map(Stream(task).block, range(task.data.blocks_per_epoch))
+    seconds, made = timing.timed(lambda: list(itertools.chain.from_iterable(blocks)))
     chosen = enumerate(made[index * len(made) // _BATCHES] for index in range(_BATCHES))
     arrays: Any = {f"{name}{i}": array for i, batch in chosen for name, array in batch.items()}
     np.savez(_ARRAYS.value, vocab_size=task.spec["vocab_size"], **arrays)
@@ -75,10 +66,14 @@ def main() -> None:
     config.precision = _PRECISION.value
     input_seconds = _save_batches(config) if _RECORDS.value else None
     spec = {"vocab_size": int(np.load(_ARRAYS.value)["vocab_size"]), **config.model}
-    task = _Arrays(spec)
-    steps, params = Steps(task, config), task.initial_params(0)
+    task = _Arrays(config, spec)
+    steps, params = Steps(task), task.initial_params(0)
     state = devices.replicate({"params": params, "optimizer": steps.optimizer.init(params)})
-    stream, batches = steps.prefetched(task.train_batches(Position())), list(task.dev_batches())
+    with np.load(_ARRAYS.value) as saved:
+        batches = [
+            {n: saved[f"{n}{i}"] for n in ("ids", "order", "targets")} for i in range(_BATCHES)
+        ]
+    stream = steps.prefetched(enumerate(itertools.cycle(batches)))
 
     def train() -> None:
         nonlocal state
@@ -86,14 +81,14 @@ def main() -> None:
             state = steps.train(state, next(stream)[1], step)[0]
 
     seconds, compiling, _ = timing.warmed(train)
-    pieces = sum(np.count_nonzero(batch["targets"]) for batch in batches)
-    figures = {"ours": pieces / seconds, "compile_seconds": compiling}
+    subwords = sum(np.count_nonzero(batch["targets"]) for batch in batches)
+    figures = {"ours": subwords / seconds, "compile_seconds": compiling}
     if input_seconds:
         figures["input_share"] = input_seconds * _BATCHES / seconds
     if _TORCH.value:
         import torch_reap
 
-        figures["torch"] = pieces / timing.warmed(torch_reap.trainer(spec, batches))[0]
+        figures["torch"] = subwords / timing.warmed(torch_reap.trainer(spec, batches))[0]
     timing.report(device=jax.devices()[0].device_kind, devices=jax.device_count(), **figures)
 
 

@@ -13,7 +13,7 @@ def get_config() -> ConfigDict:
     config.model = {"layers": 2, "width": 256, "inner_width": 256, "heads": 8, "dropout": 0.1}
     config.flip_loss = 8.0  # The weight of the loss on that output.
 
-    config.min_phrase_score = 0.6  # Rules from weaker phrase alignments are mostly noise.
+    config.min_phrase_score = 0.6  # Rules from weaker phrase alignments are mostly context.
     config.monotone_rules = 0.15  # The chance of using a MONOTONE rule; every FLIP rule is used.
     config.rules_per_pair = 6  # In one epoch, so that long sentences do not crowd out the rest.
 

@@ -2,6 +2,6 @@
 
 from cpgn_jax.paraphraser import Cpgn
 from paracore.errors import InputError
-from paracore.requests import Paraphrase, Request, Result
+from paracore.types import Paraphrase, Request, Result
 
 __all__ = ["Cpgn", "InputError", "Paraphrase", "Request", "Result"]

@@ -1,6 +1,6 @@
 """The kinds of constraint: how to draw each from a pair, encode it and check it.
 
-To add a kind, write a subclass of `Kind` and list it in `KINDS`. Both networks and their training
+To add a kind, write a subclass of `ConstraintType` and list it in `TYPES`. Both networks and their training
 then serve it, once a config names it.
 """
 
@@ -13,9 +13,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from paracore.errors import InputError
-from paracore.metrics.lexical import is_content_word
 from paracore.syntax import templates
 from paracore.syntax.templates import Template
+from paracore.text.lexical import is_content_word
 from paracore.text.patterns import Pattern, words_in
 
 V = TypeVar("V")
@@ -42,12 +42,12 @@ class Pair:
         return words_in(self.source), words_in(self.target)
 
 
-class Kind(abc.ABC, Generic[V]):
+class ConstraintType(abc.ABC, Generic[V]):
     name: ClassVar[str]
     symbols: ClassVar[int]  # How many symbols of its own `encode` uses.
     is_scalar: ClassVar = False  # One symbol, which is embedded and not attended to.
     has_words: ClassVar = False
-    room: ClassVar = 1.0  # The most symbols that training leaves room for, per piece of a bucket.
+    room: ClassVar = 1.0  # The most symbols that training leaves room for, per subword of a bucket.
     rarity: ClassVar = 1  # Under dropout, it is kept only if it survives this many draws.
 
     @abc.abstractmethod
@@ -63,7 +63,7 @@ class Kind(abc.ABC, Generic[V]):
         """How far the pair's target is from the value; 0 if it holds."""
 
 
-class Length(Kind[int]):
+class Length(ConstraintType[int]):
     name, symbols, is_scalar = "length", 81, True
 
     def draw(self, pair: Pair, rng: np.random.Generator, varied: bool) -> int:
@@ -76,7 +76,7 @@ class Length(Kind[int]):
         return abs(len(pair.target.split()) - value) / value
 
 
-class Similarity(Kind[float]):
+class Similarity(ConstraintType[float]):
     name, symbols, is_scalar = "similarity", 41, True  # Hundredths, from 0.6 to 1.
 
     def draw(self, pair: Pair, rng: np.random.Generator, varied: bool) -> float:
@@ -89,7 +89,7 @@ class Similarity(Kind[float]):
         return abs(pair.similarity - value)
 
 
-class Tree(Kind[Template]):
+class Tree(ConstraintType[Template]):
     name, symbols, room, rarity = "tree", len(templates.LABELS) + 3, 6.0, 2
     OPEN, CLOSE, END = range(len(templates.LABELS), symbols)
     _NUMBERS: ClassVar = {label: number for number, label in enumerate(templates.LABELS)}
@@ -144,7 +144,7 @@ def _pattern(words: Sequence[str], places: Sequence[int]) -> Pattern:
     return Pattern(spelt, places[0] == 0, places[-1] == len(words) - 1)
 
 
-class Include(Kind[Patterns]):
+class Include(ConstraintType[Patterns]):
     name, symbols, has_words, room = "include", 3, True, 1.5
     ANY, END, NEXT = range(symbols)  # `*`, `$`, and the gap between two patterns.
 
@@ -201,19 +201,23 @@ class Exclude(Include):
         return float(any(p.matches(pair.words[1]) for whole in value for p in whole.phrases()))
 
 
-KINDS: dict[str, Kind[Any]] = {
+TYPES: dict[str, ConstraintType[Any]] = {
     kind.name: kind for kind in (Length(), Top2(), Tree(), Similarity(), Include(), Exclude())
 }
 
 
-def kinds_named(names: Sequence[str]) -> list[Kind[Any]]:
-    if unknown := [name for name in names if name not in KINDS]:
-        raise InputError(f"{unknown[0]!r} is no constraint; choose among {', '.join(KINDS)}")
-    return [KINDS[name] for name in dict.fromkeys(names)]
+def types_named(names: Sequence[str]) -> list[ConstraintType[Any]]:
+    if unknown := [name for name in names if name not in TYPES]:
+        raise InputError(f"{unknown[0]!r} is no constraint; choose among {', '.join(TYPES)}")
+    return [TYPES[name] for name in dict.fromkeys(names)]
 
 
 def draw_values(
-    kinds: Sequence[Kind[Any]], pair: Pair, rng: np.random.Generator, dropout: float, varied: bool
+    kinds: Sequence[ConstraintType[Any]],
+    pair: Pair,
+    rng: np.random.Generator,
+    dropout: float,
+    varied: bool,
 ) -> Values:
     kept = [kind for kind in kinds if rng.random() < (1 - dropout) ** kind.rarity]
     drawn = {kind.name: kind.draw(pair, rng, varied) for kind in kept}

@@ -1,19 +1,21 @@
 """The experiments of Dehghani et al., and how often the hard controls get an answer."""
 
 import collections
+import functools
 import random
 from collections.abc import Callable, Iterator, Sequence
 
-from cpgn_jax import free_constraints, naive, scoring
+from cpgn_jax import free_constraints, scoring
+from cpgn_jax.baselines import naive
 from cpgn_jax.constraints import Values
-from cpgn_jax.paraphraser import shipped_templates
+from cpgn_jax.paraphraser import stored_templates
 from paracore.evaluation import plots, rating, reports
 from paracore.evaluation.bench import Bench, texts_of
+from paracore.evaluation.scores import Score, mean_of
 from paracore.evaluation.suite import firsts
-from paracore.metrics.scores import Score, mean_of
 from paracore.text.patterns import words_in
 from paracore.text.style import Sentence, is_pretokenized
-from paracore.work import Options
+from paracore.types import Options
 
 Asked = Sequence[tuple[str, Values]]
 
@@ -77,6 +79,11 @@ def natural(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(Sentence.of(text).text if is_pretokenized(text) else text for text in texts)
 
 
+@functools.cache
+def _commonest_templates() -> list[str]:
+    return list(stored_templates())
+
+
 def _unanswered(texts: Sequence[str]) -> dict[str, Score]:
     return {"unanswered": mean_of((not text for text in texts), "outputs:first")}
 
@@ -116,7 +123,7 @@ def _reference_rows(bench: Bench) -> Iterator[tuple[str, Sequence[str], str]]:
     for name in filter(bench.has, _MODELS):
         for kinds, paper in _COMBINATIONS.items():
             outputs = _written(bench, name, _from_references(bench, kinds.split()))
-            yield _row(name, kinds.split()), outputs, paper * (name == "cpgn")
+            yield _row(name, kinds.split()), outputs, paper if name == "cpgn" else ""
 
 
 def reference_table(bench: Bench) -> str:
@@ -159,7 +166,7 @@ def served_table(bench: Bench) -> str:
 
 
 def _swept(bench: Bench, name: str, kinds: Sequence[str]) -> tuple[Asked, list[str]]:
-    templates = list(shipped_templates())
+    templates = _commonest_templates()
     asked = free_constraints.sweep(kinds, bench.suite, templates, bench.per_input, bench.seed)
     return asked, _written(bench, name, asked) if asked else []
 
@@ -226,7 +233,7 @@ def pictures(bench: Bench) -> str:
 
 def _is_moderate(source: str, values: Values) -> bool:
     """The paper rates only requests that a user might make."""
-    words, commonest = len(source.split()), list(shipped_templates())[:_RATED_TEMPLATES]
+    words, commonest = len(source.split()), _commonest_templates()[:_RATED_TEMPLATES]
     return (
         abs(values.get("length", words) - words) <= 0.2 * words
         and 0.8 <= values.get("similarity", 0.8) <= 0.95

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from cpgn_jax.constraints import Values
 from paracore.evaluation.suite import Suite
-from paracore.metrics.lexical import is_content_word
 from paracore.syntax.templates import read_template
+from paracore.text.lexical import is_content_word
 from paracore.text.patterns import Pattern, words_in
 
 SWEEPS = (

@@ -1,10 +1,13 @@
-"""What both CPGN models are asked to write."""
+"""What every kind of CPGN is asked to write, and what they have in common."""
 
 import dataclasses
+from typing import Any
 
 from cpgn_jax import constraints
-from paracore.decoding import writer
+from paracore.search.seq2seq import FEW_BUCKETS
+from paracore.search.text_model import Job, TextModel
 from paracore.syntax.trees import Tree
+from paracore.text.style import Sentence
 
 Labels = tuple[tuple[str, str], ...]
 
@@ -16,19 +19,13 @@ def labels_of(tree: Tree) -> Labels:
 
 
 @dataclasses.dataclass(frozen=True)
-class Job(writer.Job):
+class CpgnJob(Job):
     labels: Labels
     values: constraints.Values = dataclasses.field(default_factory=dict)
     guidance: float = 0.0  # How much the T5 model exaggerates the constraints' effect.
 
-    def copying(self) -> "Job":
-        return Job(self.sentence, self.labels)
-
-    @property
-    def words_asked(self) -> int:
-        """The length that a full tree or the length constraint calls for, or else 0."""
-        tree = self.values.get(constraints.Tree.name)
-        return len(tree.leaves()) if tree else self.values.get(constraints.Length.name, 0)
+    def copying(self) -> "CpgnJob":
+        return CpgnJob(self.sentence, self.labels)
 
     def describe(self) -> str:
         def shown(value: object) -> str:
@@ -37,3 +34,15 @@ class Job(writer.Job):
             return f"{value:.2f}" if isinstance(value, float) else str(value)
 
         return "; ".join(f"{name} {shown(value)}" for name, value in self.values.items())
+
+
+class CpgnModel(TextModel[CpgnJob]):
+    spec: dict[str, Any]  # It names the `constraints` that the model learnt, and its `templates`.
+    buckets = FEW_BUCKETS
+
+    def expected_words(self, job: CpgnJob) -> int:
+        tree = job.values.get(constraints.Tree.name)
+        return len(tree.leaves()) if tree else job.values.get(constraints.Length.name, 0)
+
+    def training_example(self, job: CpgnJob, target: Sentence) -> dict[str, list[int]]:
+        return {**self.inputs(job), "targets": self.codec.encode(target)}

@@ -1,29 +1,23 @@
-"""The paper's CPGN as a writer: a sequence of ids for the source and for each constraint."""
+"""The paper's CPGN: a sequence of ids for the source and for each constraint."""
 
 from typing import Any
 
-from cpgn_jax.constraints import Kind, kinds_named
-from cpgn_jax.job import Job
-from paracore.decoding.writer import FEW_BUCKETS, Writer
+from cpgn_jax.constraints import ConstraintType, types_named
+from cpgn_jax.job import CpgnJob, CpgnModel
 from paracore.nn.copy_lstm import Channel, CopyLstm, LstmConfig
 from paracore.text.codecs import TokenCodec
 from paracore.text.style import Sentence
 from paracore.text.vocabulary import PAD
 
 
-class LstmCpgn(Writer[Job]):
-    buckets = FEW_BUCKETS
-
-    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes):
-        self.spec, self.kinds = spec, kinds_named(spec["constraints"])
+class LstmCpgn(CpgnModel):
+    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None):
+        self.spec, self.kinds = spec, types_named(spec["constraints"])
         channels = tuple(Channel(k.name, k.symbols, k.is_scalar, k.has_words) for k in self.kinds)
         network = CopyLstm(LstmConfig.from_spec(spec, channels=channels))
         super().__init__(TokenCodec(vocabulary_model), network)
 
-    def expected_words(self, job: Job) -> int:
-        return job.words_asked
-
-    def _ids(self, kind: Kind[Any], value: Any) -> list[int]:
+    def _ids(self, kind: ConstraintType[Any], value: Any) -> list[int]:
         ids = []
         for member in (member for group in kind.encode(value) for member in group):
             if isinstance(member, int):
@@ -32,7 +26,7 @@ class LstmCpgn(Writer[Job]):
                 ids += [1 + kind.symbols + p for p in self.codec.encode(Sentence.of(member))[:-1]]
         return ids
 
-    def inputs(self, job: Job) -> dict[str, list[int]]:
+    def inputs(self, job: CpgnJob) -> dict[str, list[int]]:
         return {"ids": self.codec.encode(job.sentence)} | {
             kind.name: self._ids(kind, job.values[kind.name]) if kind.name in job.values else [PAD]
             for kind in self.kinds

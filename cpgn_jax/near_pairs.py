@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cpgn_jax.job import Labels
-from paracore.metrics.lexical import is_content_word
 from paracore.syntax.trees import Tree
+from paracore.text.lexical import is_content_word
 from paracore.text.style import Sentence, capitalised
 
 _LONGEST_EDIT = 5

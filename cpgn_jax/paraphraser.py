@@ -1,59 +1,42 @@
 """CPGN from raw text to paraphrases."""
 
-import functools
 import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from cpgn_jax import catalogue, planning
+from cpgn_jax import catalogue, propose
 from cpgn_jax.constraints import Top2, Tree
-from cpgn_jax.expander import Expander
-from cpgn_jax.length_models import LengthModel
-from cpgn_jax.lstm_model import LstmCpgn
-from cpgn_jax.t5_model import T5Cpgn
+from cpgn_jax.job import CpgnModel
+from cpgn_jax.kinds import CPGN_KINDS, CPGN_WEIGHTS
 from paracore.nn import bert
-from paracore.pipeline import Folder, Paraphraser, Rounds, Tools
-from paracore.syntax.templates import Template, read_template
-from paracore.training import storage
-from paracore.work import Work
+from paracore.pipeline.controls import CPGN
+from paracore.pipeline.pool import Pool
+from paracore.pipeline.propose import Rounds
+from paracore.pipeline.run import Pipeline
+from paracore.pipeline.tools import Folder, Tools
+from paracore.runtime import exports
+from paracore.syntax.templates import Template
 
 log = logging.getLogger("sowreap")
 
-WEIGHTS = Path(__file__).parent / "weights" / "cpgn_t5"
-KINDS = ("cpgn", "cpgn_t5", "lenemb", "lrpe")
 
-Model = LstmCpgn | T5Cpgn | LengthModel
-
-
-@functools.cache
-def shipped_templates() -> dict[str, float]:
-    return storage.read_spec(WEIGHTS, KINDS)["templates"]["shares"]
+def stored_templates(model: Folder | None = None) -> dict[str, float]:
+    """Does what `Cpgn.templates` does, without loading the model."""
+    return exports.read_spec(Path(model or CPGN_WEIGHTS), CPGN_KINDS)["templates"]["shares"]
 
 
-def load_writer(folder: Path | None = None, precision: str = "float32") -> Model:
-    stored = storage.load_model(folder or WEIGHTS, KINDS)
-    if stored.spec["kind"] == "cpgn_t5":
-        writer: Model = T5Cpgn(stored.spec)
-    else:
-        model = LstmCpgn if stored.spec["kind"] == "cpgn" else LengthModel
-        writer = model(stored.spec, stored.required_vocabulary())
-    writer.use(stored.params, precision)
-    return writer
-
-
-class Cpgn(Paraphraser):
+class Cpgn(Pipeline):
     """Paraphrases English text under constraints. Make one with `Cpgn.load()`."""
 
-    _refusals = dict.fromkeys(("order", "follow"), "SOW-REAP can")
+    family = CPGN
+    model: CpgnModel
 
-    def __init__(self, model: Folder | None, tools: Tools, expander: Folder | None = None):
-        """With an `expander`, it is SCPN: each template becomes a full parse first."""
-        writer = load_writer(None if model is None else Path(model), tools.precision)
-        super().__init__(writer, tools)
-        self._catalogue = writer.spec["templates"]
-        self._learnt = set(writer.spec["constraints"])
+    def __init__(self, model: Folder | None, tools: Tools):
+        folder = Path(model or CPGN_WEIGHTS)
+        super().__init__(exports.load_model(folder, CPGN_KINDS, tools.precision), tools)
+        self._catalogue = self.model.spec["templates"]
+        self._learnt = set(self.model.spec["constraints"])
         self._warned: set[str] = set()
-        self._expander = None if expander is None else Expander.load(Path(expander))
 
     @classmethod
     def load(
@@ -80,35 +63,19 @@ class Cpgn(Paraphraser):
         """The commonest templates of the model's training data, each with its share of it."""
         return dict(self._catalogue["shares"])
 
-    def _warn_of_unlearnt(self, work: Work) -> None:
-        asked = planning.asked(work).keys() - self._learnt - self._warned
-        if Tree.name in self._learnt & planning.asked(work).keys():
+    def _warn_of_unlearnt(self, pool: Pool) -> None:
+        asked = propose.asked(pool).keys() - self._learnt - self._warned
+        if Tree.name in self._learnt & propose.asked(pool).keys():
             asked -= {Top2.name}
         for name in sorted(asked):
             log.warning("warning: the model was trained without the %s constraint", name)
         self._warned |= asked
 
-    def _expanded(self, expander: Expander, works: Sequence[Work]) -> list[Rounds]:
-        commonest = list(map(read_template, self._catalogue["shares"]))
-        wanted = [
-            [template] if (template := work.pool.wishes.template) else commonest[: work.options.num]
-            for work in works
-        ]
-        sources = (Template.of(work.parse.tree) for work in works)
-        asked = [(s, template) for s, own in zip(sources, wanted, strict=True) for template in own]
-        trees = iter(expander.expand(asked))
-        return [
-            planning.in_trees(work, [next(trees) for _ in own])
-            for work, own in zip(works, wanted, strict=True)
-        ]
-
-    def _plan(self, works: Sequence[Work]) -> list[Rounds]:
-        if self._expander:
-            return self._expanded(self._expander, works)
+    def propose(self, pools: Sequence[Pool]) -> list[Rounds]:
         rounds: list[Rounds] = []
-        for work in works:
-            self._warn_of_unlearnt(work)
-            suited = catalogue.suited_templates(self._catalogue, Template.of(work.parse.tree))
-            plan = planning.as_asked if work.options.nofilter else planning.varied
-            rounds.append(plan(work, suited if Top2.name in self._learnt else []))
+        for pool in pools:
+            self._warn_of_unlearnt(pool)
+            suited = catalogue.suited_templates(self._catalogue, Template.of(pool.parse.tree))
+            rounds_for = propose.as_asked if pool.options.nofilter else propose.varied
+            rounds.append(rounds_for(pool, suited if Top2.name in self._learnt else []))
         return rounds

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from cpgn_jax.constraints import KINDS, Exclude, Pair, Similarity, Top2, Tree, Values, draw_values
+from cpgn_jax.constraints import TYPES, Exclude, Pair, Similarity, Top2, Tree, Values, draw_values
+from paracore.evaluation import overlap
 from paracore.evaluation.analysis import Analysis
+from paracore.evaluation.scores import Score, mean_of
 from paracore.evaluation.suite import Outputs, Suite, firsts
-from paracore.metrics import overlap
-from paracore.metrics.scores import Score, mean_of
-from paracore.requests import Request
 from paracore.syntax.templates import Template
+from paracore.types import Request
 
 PROTECT = "protect"
 _SIGNATURES = {
@@ -41,7 +41,7 @@ def from_references(suite: Suite) -> list[Values]:
     texts, drawn = list(zip(suite.sources, suite.references, strict=True)), []
     for number, pair in enumerate(_pairs(suite.analysis, texts, scored=True)):
         rng, words = np.random.default_rng(number), pair.words[0]
-        values = draw_values(list(KINDS.values()), pair, rng, dropout=0, varied=False)
+        values = draw_values(list(TYPES.values()), pair, rng, dropout=0, varied=False)
         values[Similarity.name] = min(round(values[Similarity.name], 3), 1.0)
         spans = (" ".join(words[index : index + 2]) for index in range(len(words) - 1))
         shared = [span for span in spans if span in pair.source and span in pair.target]
@@ -72,7 +72,7 @@ def _error(name: str, value: Any, pair: Pair) -> float:
         return 1.0
     if name == "exclude_pattern":
         return any(pattern.matches(pair.words[1]) for pattern in value)
-    return value not in pair.target if name == PROTECT else KINDS[name].error(value, pair)
+    return value not in pair.target if name == PROTECT else TYPES[name].error(value, pair)
 
 
 def errors(

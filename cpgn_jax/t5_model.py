@@ -1,4 +1,4 @@
-"""CPGN on T5: the source and then the constraints, as pieces with features added."""
+"""CPGN on T5: the source and then the constraints, as subwords with features added."""
 
 import collections
 import itertools
@@ -8,37 +8,35 @@ from typing import Any
 import numpy as np
 
 from cpgn_jax.constraints import (
+    ConstraintType,
     Exclude,
     Group,
     Include,
-    Kind,
     Length,
     Top2,
     Tree,
     Values,
-    kinds_named,
+    types_named,
 )
-from cpgn_jax.job import Job
+from cpgn_jax.job import CpgnJob, CpgnModel
 from cpgn_jax.t5_network import (
     COUNTS,
     FEATURES,
-    PieceFacts,
     Role,
     SteeredT5,
+    SubwordFacts,
     count_rows,
     without_constraints,
 )
-from paracore.decoding.guidance import Guided
-from paracore.decoding.interfaces import StepModel
-from paracore.decoding.t5_writer import T5Writer
-from paracore.decoding.writer import FEW_BUCKETS
 from paracore.nn import t5
+from paracore.search.guidance import Guided
+from paracore.search.interfaces import StepModel
 from paracore.text.codecs import T5Codec
 from paracore.text.patterns import words_in
 from paracore.text.style import capitalised
 from paracore.text.tokens import plain_form
 
-_Place = tuple[int, list[int]]  # A piece, and the rows of its features.
+_Place = tuple[int, list[int]]  # A subword, and the rows of its features.
 
 _OPENING_TAG, _SYMBOL_TAG = 1, 4  # The first is the one that REAP reads most.
 _VARIANTS = 4  # Of a symbol in a group: how often it comes, or that it follows the group's word.
@@ -49,7 +47,7 @@ _MAX_CHANGE = 20
 class _Rows:
     """Shares out the feature table. Both kinds of tree and the source use the same labels."""
 
-    def __init__(self, kinds: list[Kind[Any]]):
+    def __init__(self, kinds: list[ConstraintType[Any]]):
         sizes = {"nothing": 1, "left": 2 * COUNTS, "change": 4 * _MAX_CHANGE}
         sizes["labels"] = Tree.symbols * _VARIANTS
         for kind in kinds:
@@ -59,13 +57,13 @@ class _Rows:
         self.start = dict(zip(sizes, starts, strict=True))
 
     @staticmethod
-    def _alphabet(kind: Kind[Any]) -> str:
+    def _alphabet(kind: ConstraintType[Any]) -> str:
         return "labels" if isinstance(kind, Tree) else kind.name
 
     def label(self, label: str) -> int:
         return self.start["labels"] + Tree.number(label) * _VARIANTS
 
-    def of_group(self, kind: Kind[Any], group: Group) -> list[int]:
+    def of_group(self, kind: ConstraintType[Any], group: Group) -> list[int]:
         rows, start = [self.start[f"is {kind.name}"]], self.start[self._alphabet(kind)]
         if kind.is_scalar:
             value = int(group[0])
@@ -82,31 +80,28 @@ class _Rows:
         return [self.start["change"] + row for row in (shifted, 3 * _MAX_CHANGE + shifted // 3)]
 
 
-class T5Cpgn(T5Writer[Job]):
+class T5Cpgn(CpgnModel):
+    codec: T5Codec
     network: SteeredT5
-    buckets = FEW_BUCKETS
 
-    def __init__(self, spec: dict[str, Any]):
-        self.spec, self.kinds = spec, kinds_named(spec["constraints"])
+    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
+        self.spec, self.kinds = spec, types_named(spec["constraints"])
         self._rows, codec = _Rows(self.kinds), T5Codec(spec["base"])
-        plain, base = t5.load_t5(spec["base"])
-        scale = float(base["words"]["embedding"].std())
-        network = SteeredT5(plain.config, self._rows.size, scale, PieceFacts.of(codec))
-        super().__init__(codec, network, base)
+        plain, self.base = t5.load_t5(spec["base"])
+        scale = float(self.base["words"]["embedding"].std())
+        network = SteeredT5(plain.config, self._rows.size, scale, SubwordFacts.of(codec))
+        super().__init__(codec, network)
 
     def step_model(self) -> StepModel:
         return Guided(super().step_model(), without_constraints)
 
-    def example(self, job: Job) -> dict[str, Any]:
+    def example(self, job: CpgnJob) -> dict[str, Any]:
         return super().example(job) | {"guidance": float(job.guidance)}
 
-    def expected_words(self, job: Job) -> int:
-        return job.words_asked
-
-    def _source(self, job: Job, groups: dict[str, list[Group]]) -> Iterator[_Place]:
-        """Each piece with its token's labels, the words still to come and who names its word."""
-        *pieces, _ = self.codec.encode(job.sentence)
-        texts = [self.codec.spellings[piece].decode() for piece in pieces]
+    def _source(self, job: CpgnJob, groups: dict[str, list[Group]]) -> Iterator[_Place]:
+        """Each subword with its token's labels, the words still to come and who names its word."""
+        *subwords, _ = self.codec.encode(job.sentence)
+        texts = [self.codec.spellings[subword].decode() for subword in subwords]
         token_ends = np.cumsum([len(plain_form(word)) for word in job.sentence.words])
         offsets = np.cumsum([0, *(len(text.strip()) for text in texts)])
         tokens = np.searchsorted(token_ends[:-1], offsets, side="right")
@@ -118,25 +113,30 @@ class T5Cpgn(T5Writer[Job]):
             name: {member.lower() for group in own for member in group if isinstance(member, str)}
             for name, own in groups.items()
         }
-        for index, piece in enumerate(pieces):
+        for index, subword in enumerate(subwords):
             rows = [self._rows.label(label) for label in job.labels[tokens[index]]]
-            rows += left[index].tolist() * (Length.name in groups)
+            if Length.name in groups:
+                rows += left[index].tolist()
             if any(map(str.isalnum, texts[index])):
                 own = chunks[chunk_of[index]]
                 rows += [self._rows.start[f"in {n}"] for n, words in named.items() if own & words]
-            yield piece, rows
+            yield subword, rows
 
-    def _constraint(self, job: Job, kind: Kind[Any], groups: list[Group]) -> Iterator[_Place]:
+    def _constraint(
+        self, job: CpgnJob, kind: ConstraintType[Any], groups: list[Group]
+    ) -> Iterator[_Place]:
         for group in groups:
             rows = self._rows.of_group(kind, group)
             if kind.name == Length.name:
                 rows += self._rows.change(job.values[kind.name] - len(job.sentence.text.split()))
-            pieces = [
-                p for word in group if isinstance(word, str) for p in self.codec.pieces_of(word)
+            subwords = [
+                p for word in group if isinstance(word, str) for p in self.codec.subwords_of(word)
             ]
-            yield from ((piece, rows) for piece in pieces or [self.codec.pieces.tag(_SYMBOL_TAG)])
+            yield from (
+                (subword, rows) for subword in subwords or [self.codec.vocabulary.tag(_SYMBOL_TAG)]
+            )
 
-    def _required(self, job: Job, values: Values) -> Iterator[list[tuple[int, Role]]]:
+    def _required(self, job: CpgnJob, values: Values) -> Iterator[list[tuple[int, Role]]]:
         for pattern in values.get(Include.name, ()):
             roles = [
                 Role.NEXT if place else Role.LATER
@@ -146,19 +146,19 @@ class T5Cpgn(T5Writer[Job]):
             roles[0] = Role.OPENS if pattern.opens else Role.FIRST
             for word, role in zip(pattern.words, roles, strict=True):
                 is_capital = role == Role.OPENS and job.sentence.text[0].isupper()
-                first, *rest = self.codec.pieces_of(capitalised(word) if is_capital else word)
-                yield [(first, role), *((piece, Role.INNER) for piece in rest)]
+                first, *rest = self.codec.subwords_of(capitalised(word) if is_capital else word)
+                yield [(first, role), *((subword, Role.INNER) for subword in rest)]
 
-    def _banned(self, job: Job, values: Values) -> Iterator[list[tuple[int, Role]]]:
-        """Each banned word, as the source spells it, by its first piece with letters."""
+    def _banned(self, job: CpgnJob, values: Values) -> Iterator[list[tuple[int, Role]]]:
+        """Each banned word, as the source spells it, by its first subword with letters."""
         words = [word for pattern in values.get(Exclude.name, ()) for word in pattern.words]
         lowered = {word.lower() for word in words}
         spelt = (word for word in words_in(job.sentence.text) if word.lower() in lowered)
         for word in dict.fromkeys([*spelt, *words]):
-            pieces = [p for p in self.codec.pieces_of(word) if self.codec.spellings[p].strip()]
-            yield [(p, Role.BANNED_START if pieces[1:] else Role.BANNED) for p in pieces[:1]]
+            subwords = [p for p in self.codec.subwords_of(word) if self.codec.spellings[p].strip()]
+            yield [(p, Role.BANNED_START if subwords[1:] else Role.BANNED) for p in subwords[:1]]
 
-    def _request(self, job: Job, values: Values) -> dict[str, list[int]]:
+    def _request(self, job: CpgnJob, values: Values) -> dict[str, list[int]]:
         words = [*self._required(job, values), *self._banned(job, values)]
         ends = itertools.accumulate(map(len, words))
         template = values.get(Tree.name) or values.get(Top2.name)
@@ -166,17 +166,17 @@ class T5Cpgn(T5Writer[Job]):
         request = {
             "length": [values.get(Length.name, 0)],
             "leaves": [Tree.number(label) + 1 for label in leaves],
-            "named": [piece for word in words for piece, _ in word],
+            "named": [subword for word in words for subword, _ in word],
             "roles": [int(role) for word in words for _, role in word],
             "word_ends": [end - 1 for word, end in zip(words, ends, strict=True) for _ in word],
         }
         return {name: column or [0] for name, column in request.items()}
 
-    def inputs(self, job: Job) -> dict[str, list[int]]:
+    def inputs(self, job: CpgnJob) -> dict[str, list[int]]:
         kinds = [kind for kind in self.kinds if kind.name in job.values]
         groups = {kind.name: kind.encode(job.values[kind.name]) for kind in kinds}
         places = [
-            (self.codec.pieces.tag(_OPENING_TAG), []),
+            (self.codec.vocabulary.tag(_OPENING_TAG), []),
             *self._source(job, groups),
             (t5.EOS, []),
         ]
@@ -185,7 +185,7 @@ class T5Cpgn(T5Writer[Job]):
             if kind.name != Exclude.name:
                 places += self._constraint(job, kind, groups[kind.name])
         return {
-            "ids": [piece for piece, _ in places],
+            "ids": [subword for subword, _ in places],
             **{
                 name: [rows[slot] if slot < len(rows) else 0 for _, rows in places]
                 for slot, name in enumerate(FEATURES)

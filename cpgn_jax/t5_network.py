@@ -2,12 +2,13 @@
 
 Learnt features are added to the encoder's input. A transformer counts badly, so each decoder step
 also gets cues, at its input and its output: how many words are left, which required words are
-missing and which tags come next. A pointer then raises or lowers the pieces that patterns name.
+missing and which tags come next. A pointer then raises or lowers the subwords that patterns name.
 """
 
 import dataclasses
 import enum
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, cast
 
 import jax
 import jax.numpy as jnp
@@ -15,10 +16,11 @@ import numpy as np
 from flax import linen as nn
 
 from paracore.nn import t5
-from paracore.nn.layers import Array, PieceBias
+from paracore.nn.layers import Array, SubwordBias
 from paracore.syntax.templates import LABELS
 from paracore.text.codecs import Codec
 
+Batch = Mapping[str, Any]  # It has the keys of `T5Batch`, `FEATURES` and `REQUEST`.
 FEATURES = tuple(f"feature_{slot}" for slot in range(7))  # Row numbers; 0 adds nothing.
 REQUEST = ("length", "leaves", "named", "roles", "word_ends")  # What the decoder reads of a batch.
 COUNTS = 64  # A count has a row of its own, and shares another with its neighbours.
@@ -31,7 +33,7 @@ _INPUT_GAIN, _POINTER_GAIN = 2.0, 12.0
 
 
 class Role(enum.IntEnum):
-    """What a piece named by a pattern is. 0 is padding."""
+    """What a subword named by a pattern is. 0 is padding."""
 
     OPENS = 1  # Begins the word that must open the sentence.
     FIRST = 2  # Begins a pattern's first word.
@@ -49,7 +51,7 @@ def count_rows(count: Any) -> tuple[Any, Any]:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class PieceFacts:
+class SubwordFacts:
     """Arrays over the vocabulary."""
 
     starts_word: np.ndarray
@@ -57,7 +59,7 @@ class PieceFacts:
     caseless: np.ndarray
 
     @classmethod
-    def of(cls, codec: Codec) -> "PieceFacts":
+    def of(cls, codec: Codec) -> "SubwordFacts":
         spellings = codec.spellings
         return cls(
             np.array([text.startswith(b" ") for text in spellings], np.int32),
@@ -71,11 +73,11 @@ class _Written(NamedTuple):
 
     words: Array
     tokens: Array
-    seen: Array  # Which of the named pieces, each in its place in its word.
-    last: Array  # Which of them is the last piece.
+    seen: Array  # Which of the named subwords, each in its place in its word.
+    last: Array  # Which of them is the last subword.
 
-    def missing(self, request: Any) -> Array:
-        """The required pieces whose word is not written yet."""
+    def missing(self, request: Batch) -> Array:
+        """The required subwords whose word is not written yet."""
         done = jnp.take_along_axis(self.seen, request["word_ends"][:, None], -1)
         return ~done & ((request["roles"] > 0) & (request["roles"] < Role.BANNED))[:, None]
 
@@ -88,7 +90,7 @@ class _Cues(nn.Module):
     width: int
 
     @nn.compact
-    def __call__(self, request: Any, written: _Written) -> Array:
+    def __call__(self, request: Batch, written: _Written) -> Array:
         def rows(name: str, size: int, ids: Array) -> Array:
             return jnp.take(self.param(name, nn.initializers.zeros, (size, self.width)), ids, 0)
 
@@ -109,11 +111,11 @@ class _Cues(nn.Module):
 
 
 class _Pointer(nn.Module):
-    """A named piece's logit gains by its role, whether it is due, its rarity and the state."""
+    """A named subword's logit gains by its role, whether it is due, its rarity and the state."""
 
     @nn.compact
-    def __call__(self, request: Any, written: _Written, states: Array) -> PieceBias:
-        roles, pieces, missing = (
+    def __call__(self, request: Batch, written: _Written, states: Array) -> SubwordBias:
+        roles, subwords, missing = (
             request["roles"][:, None],
             request["named"],
             written.missing(request),
@@ -130,11 +132,11 @@ class _Pointer(nn.Module):
         cases = 2 * (len(Role) + 1)
         case = jax.nn.one_hot(2 * roles + due, cases)
         level, slope = self.param("levels", nn.initializers.zeros, (2, cases)) * _POINTER_GAIN
-        rarity = jnp.log1p(pieces) / 4 - 1.5  # T5 numbers its pieces by frequency.
+        rarity = jnp.log1p(subwords) / 4 - 1.5  # T5 numbers its subwords by frequency.
         unit = states * jax.lax.rsqrt((states**2).mean(-1, keepdims=True))
         by_state = nn.Dense(cases, use_bias=False, kernel_init=nn.initializers.zeros)(unit / 4)
         values = level + slope * rarity[:, None, :, None] + by_state[:, :, None]
-        return PieceBias(pieces, (values * case).sum(-1) * (missing | (roles >= Role.BANNED)))
+        return SubwordBias(subwords, (values * case).sum(-1) * (missing | (roles >= Role.BANNED)))
 
 
 class _Steering(nn.Module):
@@ -147,7 +149,7 @@ class _Steering(nn.Module):
         self.input_cues, self.output_cues = _Cues(self.width), _Cues(self.width)
         self.pointer = _Pointer()
 
-    def __call__(self, batch: Any) -> Array:
+    def __call__(self, batch: Batch) -> Array:
         rows = jnp.stack([batch[name] for name in FEATURES], -1)
         return (jnp.take(self.table, rows, axis=0) * (rows > 0)[..., None]).sum(-2)
 
@@ -165,7 +167,7 @@ class SteeredT5(t5.T5):
 
     features: int
     scale: float  # The spread of the base model's embeddings.
-    facts: PieceFacts
+    facts: SubwordFacts
 
     def setup(self) -> None:
         super().setup()
@@ -176,39 +178,43 @@ class SteeredT5(t5.T5):
         steering = _Steering(self.config.width, self.features, parent=None)
         return {"steering": steering.init(jax.random.key(seed), method="touch")["params"]}
 
-    def _features(self, batch: Any) -> Array:
+    def _features(self, batch: Batch) -> Array:
         return _INPUT_GAIN * self.scale * self.steering(batch)
 
-    def _writing(self, request: Any, pieces: Array) -> _Written:
-        """What each piece adds, before asking whether it stands in its place."""
+    def _writing(self, request: Batch, subwords: Array) -> _Written:
+        """What each subword adds, before asking whether it stands in its place."""
         words, tokens, caseless = (jnp.asarray(x) for x in vars(self.facts).values())
-        same = caseless[pieces][..., None] == caseless[request["named"]][:, None]
-        return _Written(words[pieces], tokens[pieces], same, same)
+        same = caseless[subwords][..., None] == caseless[request["named"]][:, None]
+        return _Written(words[subwords], tokens[subwords], same, same)
 
     @staticmethod
-    def _in_place(request: Any, now: Array, previous: Array) -> Array:
+    def _in_place(request: Batch, now: Array, previous: Array) -> Array:
         return now & ((request["roles"] != Role.INNER)[:, None] | _before(previous))
 
-    def _input_cues(self, request: Any, written: _Written) -> Array:
+    def _input_cues(self, request: Batch, written: _Written) -> Array:
         missing = written.missing(request)
         wanted = missing @ self.words(request["named"])
         wanted /= jnp.sqrt(jnp.maximum(missing.sum(-1, keepdims=True), 1))
         cues = self.scale * self.steering.input_cues(request, written)
         return _INPUT_GAIN * (cues + self.steering.echo * wanted)
 
-    def _output(self, request: Any, written: _Written, states: Array) -> tuple[Array, PieceBias]:
+    def _output(
+        self, request: Batch, written: _Written, states: Array
+    ) -> tuple[Array, SubwordBias]:
         spread = self.scale if self.config.tied else 1.0
         cues = self.steering.output_cues(request, written) / (spread * self.config.width**0.5)
         return states + cues, self.steering.pointer(request, written, states)
 
-    def states(self, batch: dict[str, Array]) -> tuple[Array, PieceBias | None]:
+    def states(self, batch: Batch) -> tuple[Array, SubwordBias | None]:
         words, tokens, same, _ = self._writing(batch, t5.shifted(batch["targets"]))
         seen = self._in_place(batch, same, jnp.roll(same, 1, 1)).cumsum(1) > 0
         written = _Written(words.cumsum(1), tokens.cumsum(1), seen, same)
-        return self._output(batch, written, self(batch, self._input_cues(batch, written)))
+        return self._output(
+            batch, written, self(cast(t5.T5Batch, batch), self._input_cues(batch, written))
+        )
 
-    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
-        cache, visible = super().start(batch, beams, length)
+    def start(self, batch: Batch, beams: int, length: int) -> tuple[Any, Any]:
+        cache, visible = super().start(cast(t5.T5Batch, batch), beams, length)
         nothing = self._writing(batch, jnp.zeros((len(visible), beams), jnp.int32))
         request = {name: batch[name] for name in REQUEST}
         return (cache, request), (visible, nothing)
@@ -224,7 +230,7 @@ class SteeredT5(t5.T5):
         return bias.added_to(self.logits(states)), (cache, request), (visible, written)
 
 
-def without_constraints(batch: Any) -> dict[str, Array]:
+def without_constraints(batch: Batch) -> dict[str, Array]:
     """Only the source and its labels."""
     is_source = t5.shifted(batch["ids"] == t5.EOS).cumsum(1) == 0
     kept = {name: batch[name] * is_source for name in ("ids", *FEATURES[:2])}

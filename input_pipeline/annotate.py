@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from input_pipeline import phrases
 from input_pipeline.pairs import Pair
-from paracore.metrics import lexical, similarity
-from paracore.syntax import orders
+from paracore.judging import similarity
+from paracore.syntax import orders, phrases
 from paracore.syntax.parser import Parse, Parser
+from paracore.text import lexical
 from paracore.text.facts import facts_kept
 from paracore.text.style import Style
 

@@ -4,8 +4,8 @@ import collections
 
 import numpy as np
 
-from paracore.metrics.lexical import is_content_word
 from paracore.text import placeholders
+from paracore.text.lexical import is_content_word
 from paracore.text.style import Sentence
 
 

@@ -14,8 +14,8 @@ from etils import epath
 from input_pipeline import records
 from input_pipeline.annotate import Annotator
 from input_pipeline.pairs import Pair
-from paracore.metrics.similarity import WordEncoder
-from paracore.syntax.parser import load_parser
+from paracore.judging.similarity import WordEncoder
+from paracore.syntax.loading import load_parser
 
 
 @functools.lru_cache(maxsize=1)

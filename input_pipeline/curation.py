@@ -1,4 +1,4 @@
-"""Picks a corpus's most instructive pairs before the costly work of parsing them."""
+"""Picks a corpus's pairs before the costly work of parsing them: those to keep, and to hold out."""
 
 import collections
 import hashlib
@@ -6,15 +6,22 @@ import heapq
 import math
 from collections.abc import Iterable
 
+import numpy as np
+import scipy.sparse
+
 from input_pipeline.pairs import Pair
-from paracore.metrics import lexical
+from paracore.text import lexical
 from paracore.text.facts import facts_kept
 
 
+def stable_hash(text: str, size: int = 7) -> int:
+    """Returns a number of `size` bytes that depends only on `text`."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=size).digest())
+
+
 def stable_fraction(text: str) -> float:
-    """A number in (0, 1) that depends only on `text`."""
-    digest = hashlib.blake2b(text.encode(), digest_size=6).digest()
-    return (int.from_bytes(digest) + 0.5) / 2**48
+    """Returns a number between 0 and 1 that depends only on `text`."""
+    return (stable_hash(text, 6) + 0.5) / 2**48
 
 
 def usefulness(pair: Pair) -> float:
@@ -51,3 +58,21 @@ def best_lines(pairs: Iterable[Pair], count: int, seed: int = 0) -> list[int]:
         for turn, own in enumerate(sorted(found, reverse=True))
     )
     return sorted(line for *_, line in heapq.nlargest(count, ranked))
+
+
+def connected_groups(members: np.ndarray) -> np.ndarray:
+    """Numbers the rows, giving one number to all that a chain of shared members links."""
+    nodes, places = np.unique(members, return_inverse=True)
+    firsts = np.repeat(places[:, 0], members.shape[1])
+    links = scipy.sparse.coo_array(
+        (np.ones(members.size, bool), (firsts, places.ravel())), (len(nodes), len(nodes))
+    )
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1][places[:, 0]]
+
+
+def held_out(groups: np.ndarray, share: float) -> np.ndarray:
+    """Marks whole groups, picked at random, up to that share of the rows but at least one."""
+    sizes = np.bincount(groups)
+    room = max(share * len(groups), sizes.min())
+    fitting = np.random.default_rng(0).permutation(np.flatnonzero(sizes <= room))
+    return np.isin(groups, fitting[np.cumsum(sizes[fitting]) <= room])

@@ -12,13 +12,13 @@ import scipy.optimize
 import scipy.stats
 from ml_collections import ConfigDict
 
-from input_pipeline import corruptions, curation, labels, pairs, stream
+from input_pipeline import corruptions, curation, labels, pairs
 from input_pipeline.labels import Labelled
 from paracore.errors import InputError
 from paracore.judging import judge
 from paracore.nn import lora
-from paracore.text import files
-from paracore.training.task import Loss, Noise, Params
+from paracore.runtime import files
+from paracore.training.task import Data, Example, Inspection, Loss, Params, StepContext, Task
 
 _SHOWN = 4
 
@@ -45,11 +45,11 @@ def _paths(names: str) -> list[Path]:
     return [Path(name) for name in names.split(",") if name]
 
 
-class JudgeTask(stream.StreamTask):
+class JudgeTask(Task):
     """Learns mainly from `config.data`, whose dev part also picks and calibrates the weights."""
 
     def __init__(self, config: ConfigDict):
-        super().__init__(config)
+        self.config = config
         if not config.data:
             raise InputError(
                 "the judge needs --config.data=FILE[,FILE...], tables of labelled pairs"
@@ -64,7 +64,8 @@ class JudgeTask(stream.StreamTask):
             )
         self._paraphrases = [pair for path in corpus for pair in pairs.read_test_set(path)]
         digests = "".join(map(files.digest, [*own, *extra, *corpus]))
-        self.data_fingerprint = hashlib.sha256(digests.encode()).hexdigest()
+        fingerprint = hashlib.sha256(digests.encode()).hexdigest()
+        self.data = Data(fingerprint, self._train_examples, self._dev_examples)
         self.spec = {"kind": judge.KIND, "calibration": [1.0, 0.0], **config.model.to_dict()}
         self._judge = judge.Judge(self.spec)
         self.frozen = self._judge.base
@@ -76,7 +77,7 @@ class JudgeTask(stream.StreamTask):
         train = [pair for pair, held_out in zip(found, is_dev, strict=True) if not held_out]
         return train, list(itertools.compress(found, is_dev))[: self.config.dev_examples]
 
-    def _example(self, pair: Labelled) -> stream.Example:
+    def _example(self, pair: Labelled) -> Example:
         """The label is stored plus one, so that 0 is padding."""
         return {**self._judge.inputs(pair.source, pair.output), "label": [1 + pair.is_good]}
 
@@ -88,7 +89,7 @@ class JudgeTask(stream.StreamTask):
                 options = (pair.target, "good"), (flawed, "meaning")
                 yield Labelled(pair.source, *options[int(rng.integers(2))])
 
-    def train_examples(self, block: int, rng: np.random.Generator) -> list[stream.Example]:
+    def _train_examples(self, block: int, rng: np.random.Generator) -> list[Example]:
         config, count = self.config, len(self._train)
         corrected = [
             Labelled(pair.source, pair.correction, "good")
@@ -100,7 +101,7 @@ class JudgeTask(stream.StreamTask):
         chosen = [*self._train, *corrected, *(self._extra_train[i] for i in picks), *made]
         return list(map(self._example, chosen))
 
-    def dev_examples(self) -> list[stream.Example]:
+    def _dev_examples(self) -> list[Example]:
         return list(map(self._example, self._dev))
 
     def initial_params(self, seed: int) -> Params:
@@ -108,7 +109,7 @@ class JudgeTask(stream.StreamTask):
         width = self.frozen["words"]["embedding"].shape[1]
         return {**adapter, "matches": np.zeros((judge.MATCH_LEVELS, width), np.float32)}
 
-    def loss(self, params: Params, frozen: Any, batch: Any, noise: Noise | None) -> Loss:
+    def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
         logit, label = self._judge.logit(lora.attach(frozen, params), batch), batch["label"][:, 0]
         errors = jax.nn.softplus(logit) - (label == 2) * logit
         return Loss((errors * (label > 0)).sum(), (label > 0).sum(), {})
@@ -117,9 +118,9 @@ class JudgeTask(stream.StreamTask):
         logits = self._judge.logits([(pair.source, pair.output) for pair in found])
         return logits, np.array([pair.is_good for pair in found])
 
-    def inspect(self, params: Params) -> tuple[dict[str, float], list[str]]:
+    def inspect(self, params: Params) -> Inspection:
         """Also puts these weights' calibration into `spec`, which is saved with them."""
-        self._judge.use(params, self.config.precision)
+        self._judge.set_weights(params, self.config.precision)
         logits, is_good = self._scored(self._dev)
         self.spec["calibration"] = fit_calibration(logits, is_good)
         measures = {"auc": area_under_roc(logits, is_good)}

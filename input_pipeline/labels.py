@@ -4,7 +4,9 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from input_pipeline import pairs
+import numpy as np
+
+from input_pipeline import curation, pairs
 from paracore.errors import InputError
 from paracore.text.style import Sentence
 
@@ -28,7 +30,7 @@ class Labelled:
 
 def read_labels(path: Path) -> Iterator[Labelled]:
     """From a table whose header names a source, a target, a `label` and perhaps a `correction`."""
-    for row in pairs.read_rows(path, "tsv"):
+    for row in pairs.read_rows(path, pairs.Reading("tsv")):
         if isinstance(row, pairs.BadLine):
             raise InputError(f"{path}, line {row.line}: {row.reason}")
         if row.label is None:
@@ -45,14 +47,11 @@ def read_labels(path: Path) -> Iterator[Labelled]:
 
 def connected_groups(found: Sequence[Labelled]) -> list[str]:
     """For each pair, the least sentence that a chain of shared sentences links it to."""
-    parents: dict[str, str] = {}
-
-    def root(text: str) -> str:
-        while (parent := parents.get(text, text)) != text:
-            parents[text] = text = parents.get(parent, parent)
-        return text
-
-    for pair in found:
-        least, other = sorted(root(text.lower()) for text in (pair.source, pair.output))
-        parents[other] = least
-    return [root(pair.source.lower()) for pair in found]
+    sides = [(pair.source.lower(), pair.output.lower()) for pair in found]
+    numbers, least = (
+        curation.connected_groups(np.array(sides, object).reshape(-1, 2)),
+        dict[int, str](),
+    )
+    for number, own in zip(numbers, sides, strict=True):
+        least[number] = min(least.get(number, own[0]), *own)
+    return [least[number] for number in numbers]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-Example = Mapping[str, Sequence[int]]
+from paracore.training.task import Example
 
 _OPEN_ROWS = 24  # With more, rows would be fuller and examples further from their shuffled order.
 

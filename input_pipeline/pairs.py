@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from paracore.errors import InputError
-from paracore.text import files, tables
+from paracore.io import tables
+from paracore.io.lines import Line, read_lines
+from paracore.runtime import files
 
 log = logging.getLogger("sowreap")
 
@@ -50,6 +52,18 @@ class BadLine:
     reason: str
 
 
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """How to read a pair file. In a table with labels, `label` is that of the paraphrases."""
+
+    input_format: str = "auto"
+    label: str | None = None
+    encoding: str | None = None
+
+
+AUTO = Reading()
+
+
 def corpus_name(path: str | Path) -> str:
     return Path(re.sub(r"\.(gz|xz)$", "", str(path))).stem
 
@@ -60,8 +74,8 @@ def _pair(line: int, source: str, target: str, group: str = "") -> Pair | BadLin
     return Pair(line, source, target, group or target.lower())
 
 
-def _read_alternating(path: str | Path) -> Iterator[Pair | BadLine]:
-    lines, gap = (line for line in files.read_lines(path) if line[1].strip()), 0
+def _read_alternating(every: Iterator[Line], path: str | Path) -> Iterator[Pair | BadLine]:
+    lines, gap = (line for line in every if line[1].strip()), 0
     for (number, source), second in itertools.zip_longest(lines, lines):
         gap = gap or (second[0] - number if second else 1)
         if second is None or second[0] - number != gap:  # Or every later pair would be shifted.
@@ -71,8 +85,8 @@ def _read_alternating(path: str | Path) -> Iterator[Pair | BadLine]:
         yield _pair(number, source.strip(), second[1].strip())
 
 
-def _read_groups(path: str | Path) -> Iterator[Pair | BadLine]:
-    lines = ((number, line.strip()) for number, line in files.read_lines(path))
+def _read_groups(every: Iterator[Line]) -> Iterator[Pair | BadLine]:
+    lines = ((number, line.strip()) for number, line in every)
     for is_filled, block in itertools.groupby(lines, lambda line: bool(line[1])):
         if is_filled:
             (first, source), *targets = block
@@ -108,10 +122,14 @@ def _layout(table: tables.Table, path: str | Path, form: str) -> tuple[int, Colu
                 _warn_of_columns(path, ", ".join(others))
             return line, columns, len(cells)
     table.doubt_first_row()
-    scored = sum(len(row) > 2 and bool(_COSINE.fullmatch(row[2])) for _, row in table.head)
     width = 3 if table.delimiter == "\t" else min(table.width, 3)
-    if form == "paranmt" or (form == "auto" and scored * 2 > len(table.head)):
+    if form == "paranmt":
         return 0, {"target": 0, "source": 1, "score": 2}, width
+    if form == "auto" and any(len(row) > 2 and _COSINE.fullmatch(row[2]) for _, row in table.head):
+        raise InputError(
+            f"{path} has a third column of scores. If it is ParaNMT, whose source comes second, give "
+            "--input_format=paranmt; otherwise add a header: source, target, score"
+        )
     if all(row[0].isdigit() for _, row in table.head[1:]) and table.width > 2 < len(table.head):
         raise InputError(f"{path} opens with a column of numbers; add a header: id, source, target")
     if {tuple(row[2:]) for _, row in table.head} == {("0",), ("1",)}:
@@ -134,7 +152,7 @@ def _read_row(number: int, cells: list[str], columns: Columns, width: int) -> Pa
     return dataclasses.replace(pair, score=score, **extra) if isinstance(pair, Pair) else pair
 
 
-def read_rows(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]:
+def read_rows(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | BadLine]:
     """Streams a file in one of four forms. A table's header, if it has one, names the columns.
 
     - `tsv`: source, target and an optional group, between tabs, commas or semicolons.
@@ -142,26 +160,27 @@ def read_rows(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]:
     - `alternating`: a source line, then its target line.
     - `groups`: a source line, a line for each of its targets, and an empty line.
     """
-    extension = files.extension(path)
+    extension, form = files.extension(path), reading.input_format
+    lines = read_lines(path, reading.encoding)
     if form == "groups" or (form == "auto" and extension == ".groups"):
-        yield from _read_groups(path)
+        yield from _read_groups(lines)
         return
     if extension in (".json", ".jsonl"):
         raise InputError(f"{path} is JSON; save its pairs as a table of source and target")
-    table = tables.Table(path, files.read_lines(path))
+    table = tables.Table(path, lines)
     if not table.head:
         raise InputError(f"{path} is empty")
     has_header = any(_named_columns(cells) for _, cells in table.head[:_TITLE_ROWS])
     is_named = extension in (".csv", ".tsv") or form != "auto"
     is_table = has_header or (table.width > 1 and (is_named or table.delimiter == "\t"))
     is_even = len(table.head) > 1 and all(len(row) == table.width for _, row in table.head)
-    if not (is_table or is_named) and is_even and table.delimiter == ";":
+    if not (is_table or is_named) and is_even and table.delimiter in ";|":
         raise InputError(
-            f"every line of {path} has a semicolon; give --input_format=tsv if that parts a "
+            f"every line of {path} has {table.delimiter!r}; give --input_format=tsv if that parts a "
             "source from its target, or --input_format=alternating"
         )
     if form == "alternating" or not (is_table or is_named):
-        yield from _read_alternating(path)
+        yield from _read_alternating(table.lines(), path)
         return
     if not is_table:
         raise InputError(f"{path} has one column; each source needs its reference beside it")
@@ -171,31 +190,29 @@ def read_rows(path: str | Path, form: str = "auto") -> Iterator[Pair | BadLine]:
             yield _read_row(number, cells, columns, width)
 
 
-def read_pairs(
-    path: str | Path, form: str = "auto", label: str | None = None
-) -> Iterator[Pair | BadLine]:
+def read_pairs(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | BadLine]:
     """The paraphrases among `read_rows`.
 
     In a table with labels, those are the rows with the given `label`, and the others' corrections.
     """
-    for row in read_rows(path, form):
+    for row in read_rows(path, reading):
         if isinstance(row, BadLine) or row.label is None:
             yield row
-        elif label is None:
+        elif reading.label is None:
             raise InputError(
                 f"{path} has a column of labels, so not every row may be a paraphrase; "
                 "give the label of those that are, as in --label=1"
             )
-        elif row.label.casefold() == label.casefold():
+        elif row.label.casefold() == reading.label.casefold():
             yield row
         elif row.correction:
             yield dataclasses.replace(row, target=row.correction)
 
 
-def read_test_set(path: str | Path, form: str = "auto", label: str | None = None) -> list[Pair]:
+def read_test_set(path: str | Path, reading: Reading = AUTO) -> list[Pair]:
     """Every pair of a file that is to be scored, where skipping a bad line would skew the score."""
     found = []
-    for row in read_pairs(path, form, label):
+    for row in read_pairs(path, reading):
         if isinstance(row, BadLine):
             raise InputError(f"{path}, line {row.line}: {row.reason}")
         found.append(row)

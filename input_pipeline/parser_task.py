@@ -12,18 +12,18 @@ import jax.numpy as jnp
 import numpy as np
 from ml_collections import ConfigDict
 
-from input_pipeline import stream, treebanks
-from input_pipeline.treebanks import GoldSentence
-from paracore import batching
+from input_pipeline import treebanks
 from paracore.errors import InputError
-from paracore.metrics import parsing
+from paracore.evaluation import parsing
+from paracore.io.conllu import GoldSentence
 from paracore.nn import lora
 from paracore.nn.layers import cross_entropy
+from paracore.runtime import batching
 from paracore.syntax import network, trees
 from paracore.syntax.builtin import BuiltinParser
-from paracore.syntax.parser import MAX_TOKENS, Parse, Parser
-from paracore.text.tokens import Token
-from paracore.training.task import Loss, Noise, Params
+from paracore.syntax.parser import Parse, Parser
+from paracore.text.tokens import MAX_TOKENS, Token
+from paracore.training.task import Data, Example, Inspection, Loss, Params, StepContext, Task
 
 _RARE_CHAIN = 10  # A chain of labels seen less often is learnt as its top label.
 
@@ -63,9 +63,9 @@ def join_hyphenated(sentence: GoldSentence) -> GoldSentence:
     return GoldSentence(["".join(words[a:b]) for a, b in groups], joined_tags, chains, heads)
 
 
-class ParserTask(stream.StreamTask):
+class ParserTask(Task):
     def __init__(self, config: ConfigDict):
-        super().__init__(config)
+        self.config = config
         if not config.data:
             raise InputError("the parser needs --config.data=DIR, a folder of treebanks")
         banks = treebanks.read_split(Path(config.data), "train")
@@ -79,7 +79,8 @@ class ParserTask(stream.StreamTask):
             name: bank[:: max(1, len(bank) // config.dev_examples)]
             for name, bank in treebanks.read_split(Path(config.data), "dev").items()
         }
-        self.data_fingerprint = hashlib.sha256(repr(self._train).encode()).hexdigest()
+        fingerprint = hashlib.sha256(repr(self._train).encode()).hexdigest()
+        self.data = Data(fingerprint, self._train_examples, self._dev_examples)
 
         chains = collections.Counter(c for s in self._train for c in (s.chains or {}).values())
         labels = {"+".join(c if count >= _RARE_CHAIN else c[:1]) for c, count in chains.items()}
@@ -91,12 +92,12 @@ class ParserTask(stream.StreamTask):
         self._parser = BuiltinParser(self.spec)
         self.frozen = self._parser.base
 
-    def _example(self, sentence: GoldSentence) -> stream.Example:
+    def _example(self, sentence: GoldSentence) -> Example:
         """Tags, labels and heads are stored plus one, so that 0 means unknown or padding."""
         ids = self._label_ids
         chains = sentence.chains or {}
         return {
-            **network.encode_words(self._parser.pieces, sentence.words),
+            **network.encode_words(self._parser.subwords, sentence.words),
             "tags": [self._tag_ids.get(tag, 0) for tag in sentence.tags],
             "heads": [head + 1 for head in sentence.heads or ()],
             "starts": [start for start, _ in chains],
@@ -104,7 +105,7 @@ class ParserTask(stream.StreamTask):
             "labels": [ids.get("+".join(c), ids.get(c[0], 0)) for c in chains.values()],
         }
 
-    def train_examples(self, block: int, rng: np.random.Generator) -> list[stream.Example]:
+    def _train_examples(self, block: int, rng: np.random.Generator) -> list[Example]:
         examples = []
         for sentence in self._train:
             if rng.random() < self.config.join_hyphens:
@@ -114,22 +115,22 @@ class ParserTask(stream.StreamTask):
             examples.append(self._example(sentence))
         return examples
 
-    def dev_examples(self) -> list[stream.Example]:
+    def _dev_examples(self) -> list[Example]:
         return [self._example(sentence) for bank in self._dev.values() for sentence in bank]
 
     def initial_params(self, seed: int) -> Params:
-        batch = batching.stack([network.encode_words(self._parser.pieces, ["a"])], 1, 16)
+        batch = batching.stack([network.encode_words(self._parser.subwords, ["a"])], 1, 16)
         scorers = jax.jit(self._parser.scorers.init)(jax.random.key(seed), self.frozen, batch)
         adapter = lora.create(self.frozen, self.spec["rank"], seed)
         return {"adapter": adapter, "scorers": scorers["params"]}
 
-    def loss(self, params: Params, frozen: Any, batch: Any, noise: Noise | None) -> Loss:
+    def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
         scores: Any = self._parser.scorers.apply(
             {"params": params["scorers"]},
             lora.attach(frozen, params["adapter"]),
             batch,
-            noise and noise.rows,
-            rngs=noise and {"dropout": noise.key},
+            context and context.rows,
+            rngs=context and {"dropout": context.key},
         )
         parts = {}
         for name in ("tags", "heads", "labels"):
@@ -147,8 +148,8 @@ class ParserTask(stream.StreamTask):
         total = parts["spans"] + parts["heads"] + 0.5 * (parts["tags"] + parts["labels"])
         return Loss(total, words.sum(), parts)
 
-    def inspect(self, params: Params) -> tuple[dict[str, float], list[str]]:
-        self._parser.use(params)
+    def inspect(self, params: Params) -> Inspection:
+        self._parser.set_weights(params)
         measures = {
             f"{name}_{measure}": value
             for name, bank in self._dev.items()

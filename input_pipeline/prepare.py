@@ -8,20 +8,21 @@ import json
 import logging
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import filelock
 import tqdm
 
-from input_pipeline import curation, pairs, records, survey
+from input_pipeline import pairs, records, survey
 from input_pipeline.annotate import Annotator
 from paracore.errors import InputError
-from paracore.metrics.similarity import WordEncoder
-from paracore.syntax.parser import MAX_TOKENS, Parser
-from paracore.text import files
-from paracore.training import storage
+from paracore.io.lines import read_lines
+from paracore.judging.similarity import WordEncoder
+from paracore.runtime import batching, exports, files
+from paracore.syntax.parser import Parser
+from paracore.text.tokens import MAX_TOKENS
 
 log = logging.getLogger("sowreap")
 
@@ -91,7 +92,7 @@ def prepare(
             for earlier in (manifest, work / _SURVEY):
                 if (
                     earlier.exists()
-                    and storage.read_json(earlier).get("fingerprint") != job["fingerprint"]
+                    and files.read_json(earlier).get("fingerprint") != job["fingerprint"]
                 ):
                     raise InputError(
                         f"{output} was prepared from other input or settings; choose a new folder"
@@ -105,12 +106,12 @@ def prepare(
                 else:
                     _write_here(chunks, output, findings, Annotator(parser, encoder, findings))
                 counts = {"kept": records.sizes(output), "dropped": findings["dropped"]}
-                storage.write_json(manifest, job | counts)
+                files.write_json(manifest, job | counts)
             if (work / _SURVEY).exists():
                 shutil.rmtree(work, ignore_errors=True)
     except filelock.Timeout as error:
         raise InputError(f"another job is preparing {output}") from error
-    return storage.read_json(manifest)
+    return files.read_json(manifest)
 
 
 def _surveyed(
@@ -118,12 +119,12 @@ def _surveyed(
 ) -> dict[str, Any]:
     path = output / _WORK / _SURVEY
     path.parent.mkdir(exist_ok=True)
-    if not path.exists():
+    if not path.exists() or "dev_lines" not in files.read_json(path):  # Version 0.1 had none.
         log.info("reading the pairs and training the vocabulary")
         findings, vocabulary = survey.survey(inputs, settings)
-        storage.write_vocabulary(output, vocabulary)
-        storage.write_json(path, {**findings, "fingerprint": fingerprint})
-    return storage.read_json(path)
+        exports.write_vocabulary(output, vocabulary)
+        files.write_json(path, {**findings, "fingerprint": fingerprint})
+    return files.read_json(path)
 
 
 def _chunks(
@@ -135,19 +136,21 @@ def _chunks(
             name = pairs.corpus_name(path)
             rows = survey.screened(path, settings, findings["chosen"].get(name))
             usable = (row for row in rows if isinstance(row, pairs.Pair))
-            while chunk := list(itertools.islice(usable, CHUNK_PAIRS)):
+            for chunk in batching.chunks(usable, CHUNK_PAIRS):
                 yield {"corpus": name, "reversible": name in settings.reversible}, chunk
                 bar.update(len(chunk))
 
 
-def _split_of(group: str, findings: dict[str, Any]) -> str:
-    return "dev" if curation.stable_fraction(group) <= findings["dev_up_to"] else "train"
+def _splitter(findings: dict[str, Any]) -> Callable[[str, int], str]:
+    """Returns the function from a pair's corpus and line to its split."""
+    dev = {(name, line) for name, lines in findings["dev_lines"].items() for line in lines}
+    return lambda corpus, line: "dev" if (corpus, line) in dev else "train"
 
 
 def _write_here(
     chunks: Iterator[_Chunk], output: Path, findings: dict[str, Any], annotate: Annotator
 ) -> None:
-    paths: list[Path] = []
+    paths, split_of = list[Path](), _splitter(findings)
     for origin, chunk in chunks:
         paths.append(output / _WORK / f"{len(paths):06}.jsonl.gz")
         if not paths[-1].exists():
@@ -156,8 +159,9 @@ def _write_here(
                 stream.write(gzip.compress(lines.encode(), compresslevel=1))
 
     def read_split(split: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        for _, line in itertools.chain.from_iterable(map(files.read_lines, paths)):
-            if _split_of((record := json.loads(line))["group"], findings) == split:
+        for _, line in itertools.chain.from_iterable(map(read_lines, paths)):
+            record = json.loads(line)
+            if split_of(record["corpus"], record["line"]) == split:
                 yield records.keyed(record)
 
     records.write_records(output, read_split)
@@ -170,9 +174,10 @@ def _write_on_beam(
 
     folder = f"{beam.staging or output.resolve() / _WORK}/beam-{findings['fingerprint'][:12]}"
     staging = Staging(folder, (beam.parser, encoder), findings)
+    split_of = _splitter(findings)
     for origin, chunk in chunks:
         for split in records.SPLITS:
-            if own := [pair for pair in chunk if _split_of(pair.group, findings) == split]:
+            if own := [pair for pair in chunk if split_of(origin["corpus"], pair.line) == split]:
                 staging.add(split, origin, own)
     staging.write_records(str(output), beam.options)
     staging.folder.rmtree()

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from input_pipeline import phrases
 from input_pipeline.tensorflow_setup import tf, tfds
 from paracore.errors import InputError
-from paracore.syntax import trees
+from paracore.runtime import files
+from paracore.syntax import phrases, trees
 from paracore.text.style import Sentence
-from paracore.training import storage
 
 RECORDS_VERSION = 1
 MANIFEST = "manifest.json"
@@ -185,8 +184,8 @@ class PreparedData:
     def __init__(self, folder: Path):
         if not (folder / MANIFEST).is_file():
             raise InputError(f"{folder} has no {MANIFEST}: run prepare, or let it finish")
-        self.manifest = storage.read_json(folder / MANIFEST)
-        storage.check_version(self.manifest, RECORDS_VERSION, folder)
+        self.manifest = files.read_json(folder / MANIFEST)
+        files.check_version(self.manifest, RECORDS_VERSION, folder)
         self.vocabulary = (folder / "vocab.model").read_bytes()
         self._builder = _builder(folder, self.manifest["format_version"])
 

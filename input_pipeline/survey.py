@@ -1,5 +1,6 @@
 """The first, cheap pass of `prepare`: which pairs go on, word weights and the vocabulary."""
 
+import array
 import collections
 import dataclasses
 import math
@@ -8,15 +9,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from input_pipeline import curation, pairs
 from input_pipeline.pairs import BadLine, Pair
 from paracore.errors import InputError
-from paracore.metrics.lexical import bare_words
+from paracore.text.lexical import bare_words
 from paracore.text.style import Sentence
 from paracore.text.vocabulary import train_vocabulary
 
 _VOCABULARY_SENTENCES = 500_000
-_MAX_CHARACTERS = 500  # Each may be a piece of its own, and the encoders take 512.
+_MAX_CHARACTERS = 500  # Each may be a subword of its own, and the encoders take 512.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,6 +34,11 @@ class Settings:
     vocab_size: int = 8000
     seed: int = 0
     label: str | None = None
+    encoding: str | None = None
+
+    @property
+    def reading(self) -> pairs.Reading:
+        return pairs.Reading(self.input_format, self.label, self.encoding)
 
 
 def _fault(pair: Pair, settings: Settings) -> str | None:
@@ -50,7 +58,7 @@ def screened(
 ) -> Iterator[Pair | BadLine]:
     """A file's pairs, with those that do not go on replaced by the reason."""
     lines = None if chosen is None else set(chosen)
-    for row in pairs.read_pairs(path, settings.input_format, settings.label):
+    for row in pairs.read_pairs(path, settings.reading):
         if isinstance(row, Pair):
             fault = (
                 _fault(row, settings)
@@ -62,31 +70,38 @@ def screened(
             yield row
 
 
+def _dev_lines(lines: Mapping[str, Sequence[int]], members: Any, share: float) -> dict[str, Any]:
+    """Holds out whole groups, joined wherever they share a sentence."""
+    groups = curation.connected_groups(np.reshape(members, (-1, 3))) if members else np.zeros(1)
+    if not groups.any():
+        return {}
+    is_dev = iter(curation.held_out(groups, share))
+    return {name: [line for line in own if next(is_dev)] for name, own in lines.items()}
+
+
 def survey(inputs: Sequence[Path], settings: Settings) -> tuple[dict[str, Any], bytes]:
     """Returns the findings, as JSON, and the trained vocabulary."""
     chosen: dict[str, list[int]] = {}
     dropped: dict[str, dict[str, dict[str, int]]] = {}
     frequency: collections.Counter[str] = collections.Counter()
     sample: list[Sequence[str]] = []
-    rng, sentences, lowest, highest = random.Random(0), 0, 1.0, 0.0
+    lines, members = dict[str, Any](), array.array("q")  # A large corpus's must fit in memory.
+    rng, sentences = random.Random(0), 0
     for path in inputs:
         name = pairs.corpus_name(path)
         if name in settings.keep:
-            rows = (
-                r
-                for r in pairs.read_pairs(path, settings.input_format, settings.label)
-                if isinstance(r, Pair)
-            )
+            rows = (r for r in pairs.read_pairs(path, settings.reading) if isinstance(r, Pair))
             chosen[name] = curation.best_lines(rows, settings.keep[name], settings.seed)
-        dropped[name] = {}
+        dropped[name], lines[name] = {}, array.array("q")
         for row in screened(path, settings, chosen.get(name)):
             if isinstance(row, BadLine):
-                dropped[name].setdefault(row.reason, {"count": 0, "first_line": row.line})[
-                    "count"
-                ] += 1
+                count = dropped[name].setdefault(row.reason, {"count": 0, "first_line": row.line})
+                count["count"] += 1
                 continue
-            place = curation.stable_fraction(row.group)
-            lowest, highest = min(lowest, place), max(highest, place)
+            lines[name].append(row.line)
+            members.extend(
+                curation.stable_hash(t.lower()) for t in (row.group, row.source, row.target)
+            )
             for text in (row.source, row.target):
                 words = Sentence.of(text).lower().words
                 frequency.update(set(words))
@@ -95,22 +110,17 @@ def survey(inputs: Sequence[Path], settings: Settings) -> tuple[dict[str, Any], 
                     sample.append(words)
                 elif (slot := rng.randrange(sentences)) < len(sample):
                     sample[slot] = words
-    if lowest >= highest:
-        raise InputError(
-            "\n".join(
-                [
-                    "fewer than two groups of usable pairs, one to train on and one for dev",
-                    *describe(dropped),
-                ]
-            )
+    if not (dev_lines := _dev_lines(lines, members, settings.dev_share)):
+        fault = (
+            "fewer than two groups of usable pairs with no sentence in common, to train and test"
         )
+        raise InputError("\n".join([fault, *describe(dropped)]))
     findings = {
         "chosen": chosen,
         "dropped": dropped,
         "pairs": sentences // 2,
         "idf": {word: math.log(sentences / n) for word, n in frequency.items() if n > 1},
-        # However small the corpus, each split gets a group.
-        "dev_up_to": settings.dev_share if lowest <= settings.dev_share < highest else lowest,
+        "dev_lines": dev_lines,
     }
     return findings, train_vocabulary(sample, settings.vocab_size)
 

@@ -6,38 +6,36 @@ import multiprocessing
 import os
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING
+from typing import Any
 
 import jax
 from ml_collections import ConfigDict
 
-from paracore.batching import Batch
 from paracore.errors import InputError
+from paracore.runtime.batching import Batch
+from paracore.training.task import Task
 
-if TYPE_CHECKING:
-    from input_pipeline.stream import StreamTask
 
-
-def _work(kind: type["StreamTask"], config: ConfigDict, first: int, pipe: Connection) -> None:
+def _work(batching: Any, kind: Any, config: ConfigDict, first: int, pipe: Connection) -> None:
     if hasattr(os, "setpgrp"):
         os.setpgrp()  # Ctrl-C is for the trainer, which saves before it stops.
     logging.disable(logging.WARNING)  # The trainer has given the same warnings.
     jax.config.update("jax_platforms", "cpu")
-    task = kind(config)
+    stream = batching(kind(config))
     try:
         for block in itertools.count(first, config.workers):
-            pipe.send(list(task.block_batches(block)))
+            pipe.send(list(stream.block(block)))
     except BrokenPipeError:  # The trainer is gone.
         return
 
 
-def blocks_from(task: "StreamTask", first: int) -> Iterator[list[Batch]]:
-    """Each block's batches, in order. Each worker builds a task of its own from the config."""
+def blocks_from(batching: type, task: Task, first: int) -> Iterator[list[Batch]]:
+    """Yields each block's batches, in order. Each worker builds its own task and `batching` of it."""
     context, workers = multiprocessing.get_context("spawn"), []
     try:
         for block in range(first, first + task.config.workers):
             ours, theirs = context.Pipe(duplex=False)
-            given = type(task), task.config, block, theirs
+            given = batching, type(task), task.config, block, theirs
             process = context.Process(target=_work, args=given, daemon=True)
             process.start()
             theirs.close()

@@ -5,38 +5,42 @@ evaluate --input=PAIRS --experiment=sowreap|cpgn --output=DIR [--runs=DIR]
 evaluate --ratings=SHEET[,SHEET...] --key=FILE
 """
 
-import dataclasses
 import functools
 from pathlib import Path
 
 from absl import flags
 
-from cpgn_jax import constraints, scoring
 from cpgn_jax import experiments as cpgn_experiments
+from cpgn_jax import scoring
 from input_pipeline import pairs
-from paracore import cli, result_files
 from paracore.errors import InputError
 from paracore.evaluation import bench, rating, summary
 from paracore.evaluation.analysis import Analysis
+from paracore.evaluation.scores import Score
 from paracore.evaluation.suite import Outputs, Suite
-from paracore.metrics.scores import Score
-from sowreap_cli import models
+from paracore.io import result_files
+from sowreap import Paraphraser, evaluation
+from sowreap_cli import cli, model_flags
 from sowreap_jax import experiments as sowreap_experiments
 from sowreap_jax import order_sources
 
 _EXPERIMENTS = {"sowreap": sowreap_experiments.PARTS, "cpgn": cpgn_experiments.PARTS}
 
+flags.adopt_module_key_flags(model_flags)
 _INPUT = flags.DEFINE_string("input", None, "A pair file of sources and references.")
 _INPUT_FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The pair file's form.")
+_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _LABEL = flags.DEFINE_string("label", None, "In a table with labels, that of the paraphrases.")
 _LIMIT = flags.DEFINE_integer("limit", None, "Use only the first so many pairs.", lower_bound=1)
 _OUTPUTS = flags.DEFINE_string("outputs", None, "Outputs to score: a sentence a line, or .jsonl.")
 _AGAINST = flags.DEFINE_string("against", None, "Other outputs, for a paired bootstrap.")
 _METRICS = flags.DEFINE_list("metrics", None, "The metrics to report; by default all.")
-_ORDERS = flags.DEFINE_enum("orders", "sow", order_sources.KINDS, "Where word orders come from.")
+_ORDERS = flags.DEFINE_enum("orders", "sow", order_sources.SOURCES, "Where word orders come from.")
 _CONSTRAINTS = flags.DEFINE_list(
     "constraints", [], "Kinds to draw from each reference and ask for."
 )
+_DIVERSE = flags.DEFINE_bool("diverse", False, "Use Kumar et al.'s diverse decoding, a baseline.")
+_EXPANDER = flags.DEFINE_string("expander", None, "A scpn_parses run, to make --model into SCPN.")
 _WORDNET = flags.DEFINE_string("wordnet", None, "WordNet's folder, or none; by default Debian's.")
 _FORMAT = flags.DEFINE_enum("format", "text", ["text", "json"], "The report's format.")
 _EXPERIMENT = flags.DEFINE_enum("experiment", None, list(_EXPERIMENTS), "The paper to follow.")
@@ -51,45 +55,30 @@ _RATINGS = flags.DEFINE_list("ratings", None, "Filled-in rating sheets, one for 
 _KEY = flags.DEFINE_string("key", None, "The key that was written with the sheet.")
 
 
-def _decode(chosen: models.Models, suite: Suite) -> tuple[Outputs, dict[str, Score]]:
-    """The outputs, and the scores that only the model itself can give."""
-    asked = order_sources.requests_for(
-        _ORDERS.value, suite, chosen.options.num, chosen.options.seed
-    )
-    if kinds := [kind.name for kind in constraints.kinds_named(_CONSTRAINTS.value)]:
-        drawn = scoring.only(kinds, scoring.from_references(suite))
-        controls = (scoring.as_request(r.text, drawn[r.id]) for r in asked)
-        asked = [
-            dataclasses.replace(own, id=r.id, order=r.order, follow=r.follow)
-            for r, own in zip(asked, controls, strict=True)
-        ]
-    num = {"num": 1} if _ORDERS.value == "random" else {}
-    results = order_sources.merged(bench.served(asked, functools.partial(chosen.paraphrase, **num)))
-    if _METRICS.value or not chosen.is_sowreap(asked[0]):
-        return bench.texts_of(results), {}
-    perplexity = order_sources.oracle_perplexity(chosen.sowreap.writer, suite, results)
-    return bench.texts_of(results), {"oracle_perplexity": perplexity}
+def _score(paraphraser: Paraphraser, suite: Suite, total: int) -> None:
+    def read(path: str) -> Outputs:
+        return result_files.read_outputs(path, total, _ENCODING.value)[: _LIMIT.value]
 
-
-def _score(chosen: models.Models, suite: Suite, total: int) -> None:
     names, own = suite.checked(_METRICS.value), dict[str, Score]()
-    others = result_files.read_outputs(_AGAINST.value, total) if _AGAINST.value else None
+    others = read(_AGAINST.value) if _AGAINST.value else None
     if _OUTPUTS.value:
-        outputs: Outputs = result_files.read_outputs(_OUTPUTS.value, total)[: _LIMIT.value]
-    elif models.MODEL.value == "copy":
+        outputs = read(_OUTPUTS.value)
+    elif model_flags.MODEL.value == "copy":
         outputs = [[source] for source in suite.sources]
     else:
-        outputs, own = _decode(chosen, suite)
-    against = suite.scores(others[: _LIMIT.value], names) if others else None
+        system = evaluation.system(paraphraser, _EXPANDER.value)
+        pipeline, options = (
+            system.load("diverse" if _DIVERSE.value else "usual"),
+            model_flags.options(),
+        )
+        outputs, scorers = evaluation.decode(
+            pipeline, suite, options, _ORDERS.value, _CONSTRAINTS.value
+        )
+        if not _METRICS.value:
+            own = {name: scorer() for name, scorer in scorers.items()}
+    against = suite.scores(others, names) if others else None
     report = summary.of(outputs, suite.scores(outputs, names) | own, against)
     print(summary.FORMATS[_FORMAT.value](report))
-
-
-def _family() -> str | None:
-    """In place of --model. Under `auto`, a pair with no constraint to draw would go to SOW-REAP."""
-    if models.MODEL.value == "auto" and _CONSTRAINTS.value and _ORDERS.value == "sow":
-        return "cpgn"
-    return "auto" if models.MODEL.value == "copy" else None
 
 
 def _training_values() -> dict[str, list[float]]:
@@ -106,24 +95,31 @@ def main() -> None:
         return
     if not _INPUT.value:
         raise InputError("give --input=PAIRS")
-    if bool(_OUTPUTS.value) + models.MODEL.present + bool(_EXPERIMENT.value) > 1:
+    if bool(_OUTPUTS.value) + model_flags.MODEL.present + bool(_EXPERIMENT.value) > 1:
         raise InputError("give only one of --model, --outputs and --experiment")
     if bool(_EXPERIMENT.value) != bool(_OUTPUT.value):
         raise InputError("--experiment and --output=DIR go together; --outputs=FILE scores a file")
-    test_set = pairs.read_test_set(_INPUT.value, _INPUT_FORMAT.value, _LABEL.value)
+    if _DIVERSE.value and model_flags.options().top_k:
+        raise InputError("give --diverse or --top_k, not both")
+    reading = pairs.Reading(_INPUT_FORMAT.value, _LABEL.value, _ENCODING.value)
+    test_set = pairs.read_test_set(_INPUT.value, reading)
     sources, references = zip(
         *((p.source, p.target) for p in test_set[: _LIMIT.value]), strict=True
     )
     if _EXPERIMENT.value == "cpgn":
         sources, references = map(cpgn_experiments.natural, (sources, references))
-    chosen = models.Models(_family())
-    suite = Suite(sources, references, Analysis(models.tools), _WORDNET.value)
+    model = "auto" if model_flags.MODEL.value == "copy" else model_flags.MODEL.value
+    chosen = model_flags.load(evaluation.one_family(model, _ORDERS.value, _CONSTRAINTS.value))
+    suite = Suite(sources, references, Analysis(chosen.tools), _WORDNET.value)
     scoring.add_measures(suite)
     if not _EXPERIMENT.value:
         _score(chosen, suite, len(test_set))
         return
     values = functools.cache(_training_values) if _RECORDS.value else None
-    systems, seed = models.systems(_RUNS.value), chosen.options.seed
+    systems, seed = (
+        evaluation.systems(_RUNS.value, chosen.sow, chosen.tools),
+        model_flags.options().seed,
+    )
     place = bench.Bench(Path(_OUTPUT.value or ""), suite, systems, seed, _PER_INPUT.value, values)
     for text in place.run(_EXPERIMENTS[_EXPERIMENT.value], _PARTS.value):
         print(text, flush=True)

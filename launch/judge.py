@@ -1,24 +1,26 @@
 """Scores paraphrases: judge --input=PAIRS prints a JSON line for each pair, with its quality."""
 
-import itertools
+import functools
 import json
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from absl import flags
 
 from input_pipeline import pairs
-from paracore import cli, requests
-from paracore.errors import InputError, isolating_errors
-from paracore.judging.judge import Judge
+from paracore.errors import InputError, attempt, isolating_errors, skipping_errors
+from paracore.io.tally import Tally
 from paracore.nn import precision
+from paracore.pipeline import values
+from paracore.pipeline.tools import Tools
+from paracore.runtime.batching import chunks
 from paracore.text.style import Sentence
+from sowreap_cli import cli
 
 _INPUT = flags.DEFINE_string(
     "input", None, "A file of sources and paraphrases; - is standard input."
 )
 _FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The form of the pair file.")
+_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _JUDGE = flags.DEFINE_string("judge", None, "A judge's training run or export.")
 _PRECISION = flags.DEFINE_enum("precision", "float32", precision.PRECISIONS, "Of matrix products.")
 
@@ -28,8 +30,8 @@ Row = pairs.Pair | pairs.BadLine
 def _natural(row: Row) -> tuple[str, str]:
     if isinstance(row, pairs.BadLine):
         raise InputError(row.reason)
-    requests.check_text("the source", row.source)
-    requests.check_text("the paraphrase", row.target)
+    values.text("the source", row.source)
+    values.text("the paraphrase", row.target)
     return Sentence.of(row.source).text, Sentence.of(row.target).text
 
 
@@ -44,18 +46,14 @@ def _record(row: Row, outcome: float | InputError) -> dict[str, Any]:
 def main() -> None:
     if not _INPUT.value:
         raise InputError("give --input=FILE, or --input=- for standard input")
-    rows, tally = pairs.read_rows(_INPUT.value, _FORMAT.value), cli.Tally()
-    chunk = list(itertools.islice(rows, requests.CHUNK))  # A bad file need not wait for the model.
-    judge = Judge.load(Path(_JUDGE.value) if _JUDGE.value else None, _PRECISION.value)
-
-    def qualities(own: Sequence[Row]) -> list[float]:
-        return judge.qualities(list(map(_natural, own)))
-
-    while chunk:
-        for record in map(_record, chunk, isolating_errors(qualities, chunk)):
-            tally.add(record["error"] and f"line {record['line']}: {record['error']}")
+    rows = pairs.read_rows(_INPUT.value, pairs.Reading(_FORMAT.value, encoding=_ENCODING.value))
+    tools, tally = Tools(judge_folder=_JUDGE.value, precision=_PRECISION.value), Tally()
+    for chunk in chunks(rows):
+        score = functools.partial(isolating_errors, tools.judge.qualities)
+        outcomes = skipping_errors(score, [attempt(_natural, row) for row in chunk])
+        for record in map(_record, chunk, outcomes):
+            tally.add(f"line {record['line']}: {record['error']}" if record["error"] else None)
             print(json.dumps(record, ensure_ascii=False))
-        chunk = list(itertools.islice(rows, requests.CHUNK))
     tally.finish()
 
 

@@ -1,15 +1,17 @@
 """Parses text, a sentence or paragraph a line: parse --input=FILE|- [--format=ptb|conllu]."""
 
-import itertools
-
 from absl import flags
 
-from paracore import cli
 from paracore.errors import InputError
-from paracore.syntax.parser import load_parser, parse_lines
-from paracore.text import files
+from paracore.io.lines import read_lines
+from paracore.io.tally import Tally
+from paracore.runtime.batching import chunks
+from paracore.syntax.loading import load_parser
+from paracore.syntax.parser import parse_lines
+from sowreap_cli import cli
 
 _INPUT = flags.DEFINE_string("input", None, "A text file, or - for standard input.")
+_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _PRETOKENIZED = flags.DEFINE_bool("pretokenized", False, "A line is one sentence, split at spaces.")
 _FORMAT = flags.DEFINE_enum("format", "ptb", ["ptb", "conllu"], "The output's format.")
 _PARSER = flags.DEFINE_string("parser", "builtin", "builtin, stanza, or a trained parser's folder.")
@@ -18,9 +20,9 @@ _PARSER = flags.DEFINE_string("parser", "builtin", "builtin, stanza, or a traine
 def main() -> None:
     if not _INPUT.value:
         raise InputError("give --input=FILE, or --input=- for standard input")
-    parser, lines = load_parser(_PARSER.value), files.read_lines(_INPUT.value)
-    tally = cli.Tally()
-    while chunk := list(itertools.islice(lines, 256)):
+    parser, lines = load_parser(_PARSER.value), read_lines(_INPUT.value, _ENCODING.value)
+    tally = Tally()
+    for chunk in chunks(lines, 256):
         parsed = parse_lines(parser, [line for _, line in chunk], _PRETOKENIZED.value)
         for (number, line), parses in zip(chunk, parsed, strict=True):
             failed = isinstance(parses, InputError)

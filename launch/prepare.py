@@ -6,12 +6,13 @@ from pathlib import Path
 from absl import flags
 
 from input_pipeline import pairs
-from paracore import cli
 from paracore.errors import InputError
+from sowreap_cli import cli
 
 _INPUT = flags.DEFINE_list("input", None, "Pair files: plain, gz or xz.")
 _OUTPUT = flags.DEFINE_string("output", None, "The folder to write, or to finish writing.")
 _FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The form of the pair files.")
+_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _LABEL = flags.DEFINE_string("label", None, "In a table with labels, that of the paraphrases.")
 _REVERSIBLE = flags.DEFINE_list(
     "reversible", [], "Corpora (file names less extensions) that people wrote both sides of."
@@ -20,7 +21,7 @@ _KEEP = flags.DEFINE_list("keep", [], "CORPUS=N,...: prepare only its N most ins
 _SEED = flags.DEFINE_integer("seed", 0, "Another seed makes --keep pick other pairs.")
 _MAX_TOKENS = flags.DEFINE_integer("max_tokens", 80, "Drop pairs with a longer side.")
 _DEV_SHARE = flags.DEFINE_float("dev_share", 0.01, "The share of groups held out.")
-_VOCAB_SIZE = flags.DEFINE_integer("vocab_size", 8000, "Pieces in the SentencePiece vocabulary.")
+_VOCAB_SIZE = flags.DEFINE_integer("vocab_size", 8000, "Subwords in the SentencePiece vocabulary.")
 _PARSER = flags.DEFINE_string("parser", "builtin", "builtin, stanza, or a trained parser's folder.")
 _BEAM = flags.DEFINE_string(
     "beam_options", None, "Run on Apache Beam with these runner flags, which may be empty."
@@ -39,8 +40,8 @@ def main() -> None:
             raise InputError(f"--keep takes CORPUS=N, not {item!r}")
         keep[match[1]] = int(match[2])
     from input_pipeline import prepare, survey
-    from paracore.metrics.similarity import WordEncoder
-    from paracore.syntax.parser import load_parser
+    from paracore.judging.similarity import WordEncoder
+    from paracore.syntax.loading import load_parser
 
     settings = survey.Settings(
         _FORMAT.value,
@@ -51,6 +52,7 @@ def main() -> None:
         _VOCAB_SIZE.value,
         _SEED.value,
         _LABEL.value,
+        _ENCODING.value,
     )
     inputs, parser = [Path(name) for name in _INPUT.value], load_parser(_PARSER.value)
     beam = None if _BEAM.value is None else prepare.Beam(_BEAM.value, _PARSER.value, _STAGING.value)

@@ -6,9 +6,8 @@ from pathlib import Path
 from absl import flags
 from ml_collections import config_flags
 
-from paracore import cli
 from paracore.errors import InputError
-from sowreap_cli import configs
+from sowreap_cli import cli, configs
 
 _CONFIG = config_flags.DEFINE_config_file("config", None, "A config file, or a shipped one's name.")
 _WORKDIR = flags.DEFINE_string("workdir", None, "The run's folder; by default runs/CONFIG.")
@@ -27,10 +26,11 @@ def main() -> None:
     config = _CONFIG.value
     if config is None:
         raise InputError("name a config, as in --config=configs/reap.py")
-    from paracore import devices
+    from input_pipeline.stream import Stream
+    from paracore.runtime import devices
     from paracore.training import trainer
     from paracore.training.config import config_of_run
-    from sowreap_cli.tasks import task_for
+    from sowreap.registry import task_for
 
     if (_DETECT.value or _COORDINATOR.value) and not config.data:
         raise InputError("several processes need prepared records as --config.data")
@@ -38,12 +38,13 @@ def main() -> None:
     file = Path(config_flags.get_config_filename(flags.FLAGS["config"]))
     workdir = Path(_WORKDIR.value or f"runs/{file.stem}")
     config = config_of_run(config, workdir, config_flags.get_override_values(flags.FLAGS["config"]))
-    print(trainer.train(task_for(config), config, workdir, _PROFILE.value))
+    task = task_for(config)
+    print(trainer.train(task, Stream(task), workdir, _PROFILE.value))
 
 
-def _with_shipped_config(before: str, argument: str) -> str:
+def with_shipped_config(before: str, argument: str) -> str:
     """Outside a checkout, `reap` and `configs/reap.py` both mean the installed file."""
-    flag = "--config=" * argument.startswith("--config=")
+    flag = "--config=" if argument.startswith("--config=") else ""
     given = Path(argument.removeprefix(flag))
     if not (flag or before == "--config") or str(given.parent) not in (".", "configs"):
         return argument
@@ -52,5 +53,5 @@ def _with_shipped_config(before: str, argument: str) -> str:
 
 
 if __name__ == "__main__":
-    sys.argv[1:] = map(_with_shipped_config, sys.argv, sys.argv[1:])
+    sys.argv[1:] = map(with_shipped_config, sys.argv, sys.argv[1:])
     cli.run(main)

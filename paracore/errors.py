@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and how a bad item fails without the others."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -11,6 +11,22 @@ class InputError(ValueError):
     """Bad input or usage. The message names the cause and the place."""
 
 
+def attempt(function: Callable[[T], R], item: T) -> R | InputError:
+    """Returns the function's result, or the error that it raised."""
+    try:
+        return function(item)
+    except InputError as error:
+        return error
+
+
+def skipping_errors(
+    process: Callable[[list[T]], Sequence[R | InputError]], items: Sequence[T | InputError]
+) -> list[R | InputError]:
+    """Processes the items that are not errors together, and leaves each error in its place."""
+    results = iter(process([item for item in items if not isinstance(item, InputError)]))
+    return [item if isinstance(item, InputError) else next(results) for item in items]
+
+
 def isolating_errors(
     process: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T]
 ) -> list[R | InputError]:
@@ -18,10 +34,10 @@ def isolating_errors(
 
     A bad item gets its error in place of a result, and the others go on.
     """
-    try:
-        return list(process(items))
-    except InputError as error:
-        if len(items) <= 1:
-            return [error] * len(items)
+    outcome = attempt(process, items)
+    if not isinstance(outcome, InputError):
+        return list(outcome)
+    if len(items) <= 1:
+        return [outcome] * len(items)
     half = len(items) // 2
     return isolating_errors(process, items[:half]) + isolating_errors(process, items[half:])

@@ -8,7 +8,7 @@ from flax import linen as nn
 from paracore.nn.layers import Array, cross_entropy
 from paracore.text.vocabulary import PAD
 from paracore.training import losses
-from paracore.training.task import Loss, Noise, Params
+from paracore.training.task import Loss, Params, StepContext
 
 
 def coverage_loss(attention: Array, real: Array) -> Array:
@@ -23,11 +23,11 @@ def coverage_weight(progress: Array) -> Array:
 
 
 def loss_with_coverage(
-    network: nn.Module, params: Params, batch: Any, noise: Noise | None, is_weighed: bool
+    network: nn.Module, params: Params, batch: Any, context: StepContext | None, is_weighed: bool
 ) -> Loss:
     """Coverage is always reported. Only if it `is_weighed` does it count, and only in training."""
-    output, real = losses.applied(network, params, batch, noise), batch["targets"] != PAD
+    output, real = losses.applied(network, params, batch, context), batch["targets"] != PAD
     nll = (cross_entropy(output.logits, batch["targets"]) * real).sum()
     coverage = coverage_loss(output.attention, real)
-    weight = coverage_weight(noise.progress) if noise and is_weighed else 0.0
+    weight = coverage_weight(context.progress) if context and is_weighed else 0.0
     return Loss(nll + weight * coverage, real.sum(), {"nll": nll, "coverage": coverage})

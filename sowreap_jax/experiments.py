@@ -1,33 +1,30 @@
 """The experiments of Goyal and Durrett (2020)."""
 
-import dataclasses
 import random
 from collections.abc import Callable
 from typing import Any
 
 from paracore.evaluation import plots, rating, reports
-from paracore.evaluation.bench import Bench, texts_of
+from paracore.evaluation.bench import Bench, Decoding, texts_of
 from paracore.evaluation.suite import firsts
-from paracore.metrics import lexical
-from paracore.requests import Result
-from paracore.work import Options
+from paracore.text import lexical
+from paracore.types import Options, Result
 from sowreap_jax import order_sources
 
 _NUM = 10
-_TEN = Options(_NUM, nofilter=True)
 _MODELS = {"reap": "SOW-REAP", "reap_t5": "SOW-REAP, T5"}
 # Each row's system and options, and the paper's figures for the same columns.
 _ROWS: dict[str, tuple[str, dict[str, Any], str]] = {
     "SCPN": ("scpn", {}, "21.3, 53.2, 30.3, 51.0, 40.6, 35.9, 63.4"),
     "transformer, top-k": (
         "transformer",
-        {"top_k": 20},
+        {"decoding": "n_best", "top_k": 20},
         "32.8, 63.1, 41.4, 63.3, 12.7, 50.7, 35.4",
     ),
-    "transformer, beam": ("transformer", {}, ""),
+    "transformer, beam": ("transformer", {"decoding": "n_best"}, ""),
     "diverse decoding": (
         "transformer",
-        {"diverse": True},
+        {"decoding": "diverse"},
         "24.8, 56.8, 33.2, 56.4, 21.3, 34.2, 58.1",
     ),
     "SOW-REAP, LSTM": ("reap_lstm", {}, "27.0, 57.9, 34.8, 57.5, 31.7, 46.2, 53.9"),
@@ -54,11 +51,19 @@ _STRONGLY_REORDERED, _TAU_STEP = 0.6, 0.2
 _EXAMPLES, _RATED_INPUTS, _RATED_OUTPUTS = 5, 100, 3
 
 
-def _ten(bench: Bench, name: str, kind: str = "sow", **changes: Any) -> list[Result]:
+def _ten(
+    bench: Bench,
+    name: str,
+    kind: str = "sow",
+    decoding: Decoding = "usual",
+    top_k: int | None = None,
+) -> list[Result]:
     """Up to ten outputs an input. From a single order, they are the ten best of one search."""
     asked = order_sources.requests_for(kind, bench.suite, _NUM, bench.seed)
-    options = dataclasses.replace(_TEN, n_best=kind not in ("sow", "random"), **changes)
-    return order_sources.merged(bench.results(name, asked, options))
+    if kind not in ("sow", "random"):
+        decoding = "n_best"
+    options = Options(_NUM, nofilter=True, top_k=top_k)
+    return order_sources.merged(bench.results(name, asked, options, decoding))
 
 
 def main_table(bench: Bench) -> str:
@@ -82,10 +87,10 @@ def order_ablation(bench: Bench) -> str:
     for name in filter(bench.has, _MODELS):
         rows = {kind: f"{_MODELS[name]}, {kind.replace('_', '-')}" for kind in _ABLATION}
         for kind, paper in _ABLATION.items():
-            results, writer = _ten(bench, name, kind), bench.systems[name].load().writer
+            results, model = _ten(bench, name, kind), bench.systems[name].load("usual").model
             scores = suite.scores(texts_of(results), ["oracle_bleu"])
-            scores["oracle_perplexity"] = order_sources.oracle_perplexity(writer, suite, results)
-            table.add(rows[kind], scores, paper * (name == "reap"))
+            scores["oracle_perplexity"] = order_sources.oracle_perplexity(model, suite, results)
+            table.add(rows[kind], scores, paper if name == "reap" else "")
         for better, worse in (("sow", "monotone"), ("sow", "random"), ("pseudo_gold", "sow")):
             table.claim("oracle_bleu", rows[better], rows[worse])
             table.claim("oracle_perplexity", rows[worse], rows[better])

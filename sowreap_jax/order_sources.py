@@ -7,16 +7,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from paracore.decoding.writer import Writer
+from paracore.evaluation.scores import Score
 from paracore.evaluation.suite import Suite
-from paracore.metrics.scores import Score
-from paracore.requests import Request, Result
+from paracore.search.text_model import TextModel
 from paracore.syntax import orders
 from paracore.syntax.trees import Tree
 from paracore.text.style import Sentence
-from sowreap_jax.reap import Job
+from paracore.types import Request, Result
+from sowreap_jax.reap import ReapJob
 
-KINDS = ("sow", "monotone", "random", "pseudo_gold", "reference")
+SOURCES = ("sow", "monotone", "random", "pseudo_gold", "reference")
 
 
 def shuffled(tree: Tree, rng: random.Random) -> list[int]:
@@ -54,17 +54,20 @@ def merged(results: Sequence[Result]) -> list[Result]:
     return list(by_id.values())
 
 
-def oracle_perplexity(writer: Writer[Job], suite: Suite, results: Sequence[Result]) -> Score:
+def oracle_perplexity(model: TextModel[ReapJob], suite: Suite, results: Sequence[Result]) -> Score:
     """Of each reference, under the best of its outputs' orders, or else the source's own."""
     jobs = [
-        (number, Job(Sentence.of(source), order or orders.identity(len(Sentence.of(source).words))))
+        (
+            number,
+            ReapJob(Sentence.of(source), order or orders.identity(len(Sentence.of(source).words))),
+        )
         for number, (source, result) in enumerate(zip(suite.sources, results, strict=True))
         for order in {tuple(p.order) for p in result.paraphrases} or [()]
     ]
     references = [Sentence.of(reference).text for reference in suite.references]
     losses = np.full(len(references), np.inf)
-    scored = writer.subword_log_probs([(job, references[number]) for number, job in jobs])
+    scored = model.subword_log_probs([(job, references[number]) for number, job in jobs])
     for (number, _), log_probs in zip(jobs, scored, strict=True):
         losses[number] = min(losses[number], -np.mean(log_probs))
     rows = np.stack([losses, np.ones_like(losses)], 1)
-    return Score(rows, "unit:piece|mean:input", lambda sums: math.exp(sums[0] / sums[1]))
+    return Score(rows, "unit:subword|mean:input", lambda sums: math.exp(sums[0] / sums[1]))

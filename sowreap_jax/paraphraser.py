@@ -1,36 +1,36 @@
 """SOW-REAP from raw text to paraphrases."""
 
-import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from paracore.metrics import similarity
+from paracore.errors import InputError
+from paracore.judging import similarity
 from paracore.nn import bert
-from paracore.pipeline import Folder, Paraphraser, Rounds, Tools
-from paracore.requests import Request, Result
+from paracore.pipeline.controls import SOWREAP, Controls
+from paracore.pipeline.pool import Pool
+from paracore.pipeline.propose import Rounds
+from paracore.pipeline.run import Pipeline
+from paracore.pipeline.tools import Folder, Tools
+from paracore.runtime.exports import load_model
 from paracore.syntax import orders
 from paracore.syntax.parser import Parse
 from paracore.text.style import Sentence
-from paracore.work import Options, Work
-from sowreap_jax import planning, reordering
-from sowreap_jax.reap import load_reap
+from paracore.types import Request
+from sowreap_jax import kinds, propose, reordering
+from sowreap_jax.reap import Reap
 from sowreap_jax.reordering import Reordering
-from sowreap_jax.sow import Sow
 
 
-class SowReap(Paraphraser):
+class SowReap(Pipeline):
     """Paraphrases English text in new word orders. Make one with `SowReap.load()`."""
 
-    _refusals = dict.fromkeys(("template", "exemplar", "similarity"), "CPGN can")
+    family = SOWREAP
+    model: Reap
 
     def __init__(self, model: Folder | None, sow: Folder | None, tools: Tools):
-        reap = load_reap(None if model is None else Path(model), tools.precision)
+        reap = load_model(Path(model or kinds.REAP_WEIGHTS), kinds.REAP_KINDS, tools.precision)
         super().__init__(reap, tools)
-        self._sow = Sow.load(None if sow is None else Path(sow))
-        self._uses_order = reap.uses_order
-        if not reap.uses_order:
-            advice = "it was trained without orders"
-            self._refusals = self._refusals | dict.fromkeys(("order", "follow"), advice)
+        self._sow = load_model(Path(sow or kinds.SOW_WEIGHTS), kinds.SOW_KINDS)
 
     @classmethod
     def load(
@@ -55,13 +55,15 @@ class SowReap(Paraphraser):
         """
         return cls(model, sow, Tools(parser, encoder, judge, precision))
 
-    def run(self, asked: Sequence[Request], options: Options) -> list[Result]:
-        n_best = options.n_best or options.diverse or not self._uses_order
-        return super().run(asked, dataclasses.replace(options, n_best=n_best))
+    def check(self, request: Request, controls: Controls) -> None:
+        super().check(request, controls)
+        for name in ("order", "follow"):
+            if name in controls and not self.model.uses_order:
+                raise InputError(f"this model cannot serve {name}; it was trained without orders")
 
     def _orders_of(self, guides: Sequence[tuple[Parse, str]]) -> list[orders.Order]:
         """For each parsed source, the order of the text that comes with it."""
-        encode = self._tools.encoder.encode
+        encode = self.tools.encoder.encode
         sources = encode([parse.words for parse, _ in guides])
         texts = encode([Sentence.of(text).words for _, text in guides])
         return [
@@ -69,33 +71,34 @@ class SowReap(Paraphraser):
             for (parse, _), a, b in zip(guides, sources, texts, strict=True)
         ]
 
-    def _given_orders(self, works: Sequence[Work]) -> list[Sequence[int] | None]:
-        """Each request's `order`, or the one that its `follow` implies."""
-        guides = [(work.parse, work.request.follow) for work in works if work.request.follow]
-        implied = iter(self._orders_of(guides))
-        return [next(implied) if work.request.follow else work.request.order for work in works]
+    def _given_orders(self, pools: Sequence[Pool]) -> list[Sequence[int] | None]:
+        """Returns each request's `order`, or the one that its `follow` implies."""
+        if not self.model.uses_order:
+            return [orders.identity(len(pool.parse.tokens)) for pool in pools]
+        following = [pool for pool in pools if "follow" in pool.controls]
+        implied = self._orders_of([(pool.parse, pool.controls["follow"]) for pool in following])
+        by_pool = dict(zip(following, implied, strict=True))
+        return [by_pool.get(pool, pool.controls.get("order")) for pool in pools]
 
-    def _describe(self, works: Sequence[Work]) -> None:
-        super()._describe(works)
-        unknown = [(work.parse, c) for work in works for c in work.pool.chosen if c.order is None]
+    def propose(self, pools: Sequence[Pool]) -> list[Rounds]:
+        given = list(zip(pools, self._given_orders(pools), strict=True))
+        free = [pool.parse for pool, order in given if order is None]
+        flips = iter(reordering.find_flips(self._sow, free, self.tools.encoder.static_vectors))
+        rounds: list[Rounds] = []
+        for pool, order in given:
+            if order is None:
+                found = reordering.search(pool.parse.tree, next(flips), 2 * pool.options.num + 4)
+            else:
+                found = [Reordering.of(order)]
+            if pool.options.nofilter:
+                rounds.append([propose.one_for_each_order(pool, found, order is None)])
+            else:
+                rounds.append(propose.varied(pool, found, order is None))
+        return rounds
+
+    def describe(self, pools: Sequence[Pool]) -> None:
+        super().describe(pools)
+        unknown = [(pool.parse, c) for pool in pools for c in pool.chosen if c.order is None]
         found = self._orders_of([(parse, candidate.text) for parse, candidate in unknown])
         for (_, candidate), order in zip(unknown, found, strict=True):
             candidate.order = order
-
-    def _plan(self, works: Sequence[Work]) -> list[Rounds]:
-        given = self._given_orders(works)
-        if any(work.options.n_best for work in works):
-            return [[planning.single(*both)] for both in zip(works, given, strict=True)]
-        free = [work.parse for work, order in zip(works, given, strict=True) if order is None]
-        flips = iter(reordering.find_flips(self._sow, free, self._tools.encoder.static_vectors))
-        rounds: list[Rounds] = []
-        for work, order in zip(works, given, strict=True):
-            if order is None:
-                found = reordering.search(work.parse.tree, next(flips), 2 * work.options.num + 4)
-            else:
-                found = [Reordering.of(order)]
-            if work.options.nofilter:
-                rounds.append([planning.one_for_each_order(work, found, order is None)])
-            else:
-                rounds.append(planning.varied(work, found, order is None))
-        return rounds

@@ -2,23 +2,19 @@
 
 import dataclasses
 import functools
-from pathlib import Path
 from typing import Any
 
-from paracore import batching
-from paracore.decoding import writer
-from paracore.decoding.t5_writer import T5Writer
+from flax import linen as nn
+
 from paracore.nn import t5
-from paracore.nn.copy_lstm import CopyLstm, LstmConfig
 from paracore.nn.ordered_transformer import NetworkConfig, OrderedTransformer
+from paracore.runtime import batching
+from paracore.search.text_model import Job, TextModel
 from paracore.syntax import orders
 from paracore.text import style, vocabulary
 from paracore.text.codecs import T5Codec, TokenCodec
 from paracore.text.style import Sentence
-from paracore.training import storage
 
-WEIGHTS = Path(__file__).parent / "weights" / "reap_t5"
-KINDS = ("reap", "reap_lstm", "reap_t5")
 _OVERLAP_LEVELS = (0.8, 0.65, 0.5)
 WORDING_LEVELS = len(_OVERLAP_LEVELS) + 1
 
@@ -29,53 +25,61 @@ def wording_level(overlap: float) -> int:
 
 
 @dataclasses.dataclass(frozen=True)
-class Job(writer.Job):
+class ReapJob(Job):
     order: orders.Order | None
     wording: int = 1
 
-    def copying(self) -> "Job":
-        return Job(self.sentence, orders.identity(len(self.sentence.words)))
+    def copying(self) -> "ReapJob":
+        return ReapJob(self.sentence, orders.identity(len(self.sentence.words)))
+
+    def describe(self) -> str:
+        return " ".join(orders.rearranged(self.sentence.words, self.order or ()))
 
 
-class PaperReap(writer.Writer[Job]):
-    codec: TokenCodec
+class Reap(TextModel[ReapJob]):
+    """Every kind of REAP is one of these."""
 
-    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes):
+    uses_order = True
+
+
+class PaperReap(Reap):
+    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None):
+        super().__init__(TokenCodec(vocabulary_model), self.build_network(spec))
         self.uses_order = spec.get("use_order", True)
-        network = (
-            CopyLstm(LstmConfig.from_spec(spec, use_order=True))
-            if spec["kind"] == "reap_lstm"
-            else OrderedTransformer(NetworkConfig.from_spec(spec))
-        )
-        super().__init__(TokenCodec(vocabulary_model), network)
 
-    def inputs(self, job: Job) -> dict[str, list[int]]:
+    @staticmethod
+    def build_network(spec: dict[str, Any]) -> nn.Module:
+        return OrderedTransformer(NetworkConfig.from_spec(spec))
+
+    def inputs(self, job: ReapJob) -> dict[str, list[int]]:
         words = job.sentence.words
         ids, ranks = [vocabulary.BOS], [0]
         for word, rank in zip(words, job.order or orders.identity(len(words)), strict=True):
-            pieces = self.codec.pieces_of(word)
-            ids += pieces
-            ranks += [rank] * len(pieces)
+            subwords = self.codec.subwords_of(word)
+            ids += subwords
+            ranks += [rank] * len(subwords)
         return {"ids": [*ids, vocabulary.EOS], "order": [*ranks, len(words) + 1]}
 
 
-class T5Reap(T5Writer[Job]):
+class T5Reap(Reap):
     """Reads a tag for how much to reword, the sentence, and its words in the wanted order.
 
     With `identity_tags`, other tags ask for the source's own order, which halves the input; a job
     with no order then asks for any new one.
     """
 
-    uses_order = True
+    codec: T5Codec
+    network: t5.T5
     buckets = (24, 40, 64, 128, 256, 512)
 
-    def __init__(self, spec: dict[str, Any]):
-        super().__init__(T5Codec(spec["base"]), *t5.load_t5(spec["base"]))
+    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
+        network, self.base = t5.load_t5(spec["base"])
+        super().__init__(T5Codec(spec["base"]), t5.PreEncodedT5(network.config))
         self.identity_tags = spec.get("identity_tags", False)
 
-    def inputs(self, job: Job) -> dict[str, list[int]]:
+    def inputs(self, job: ReapJob) -> dict[str, list[int]]:
         is_tagged = self.identity_tags and job.order == orders.identity(len(job.sentence.words))
-        tag = self.codec.pieces.tag(job.wording + (WORDING_LEVELS if is_tagged else 0))
+        tag = self.codec.vocabulary.tag(job.wording + (WORDING_LEVELS if is_tagged else 0))
         ids = [tag, *self.codec.encode(job.sentence)]
         if job.order is not None and not is_tagged:
             # Where a comma lands in an order is mostly chance, so the model places them itself.
@@ -95,19 +99,4 @@ class T5Reap(T5Writer[Job]):
         inputs = list(dict.fromkeys(tuple(example["ids"]) for example in examples))
         found = self._encode(self._weights, [{"ids": ids} for ids in inputs])
         encoded = {ids: states[: len(ids)] for ids, states in zip(inputs, found, strict=True)}
-        return [e | {"encoded": encoded[tuple(e["ids"])]} for e in super().completed(examples)]
-
-
-Reap = PaperReap | T5Reap
-
-
-def load_reap(folder: Path | None = None, precision: str = "float32") -> Reap:
-    stored = storage.load_model(folder or WEIGHTS, KINDS)
-    if stored.spec["kind"] == "reap_t5":
-        reap: Reap = T5Reap(stored.spec)
-    else:
-        reap = PaperReap(stored.spec, stored.required_vocabulary())
-    reap.use(stored.params, precision)
-    if isinstance(reap, T5Reap):
-        del reap.base  # Only the merged weights are needed now.
-    return reap
+        return [e | {"encoded": encoded[tuple(e["ids"])]} for e in examples]

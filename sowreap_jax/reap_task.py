@@ -1,4 +1,4 @@
-"""Training of both REAP models."""
+"""Training of every kind of REAP."""
 
 import math
 from collections.abc import Iterator
@@ -7,79 +7,98 @@ from typing import Any
 import numpy as np
 from ml_collections import ConfigDict
 
-from input_pipeline import stream
+from input_pipeline import t5_adapter
+from input_pipeline.record_data import RecordData
 from input_pipeline.records import Record
-from input_pipeline.t5_task import T5Task
-from input_pipeline.writer_task import WriterTask
+from input_pipeline.samples import Samples
+from paracore.nn import t5
+from paracore.nn.ordered_transformer import OrderedTransformer
 from paracore.syntax import orders
-from paracore.text.style import Sentence
 from paracore.text.vocabulary import Vocabulary
 from paracore.training import losses
-from paracore.training.task import Loss, Noise, Params
+from paracore.training.task import Example, Inspection, Loss, Params, StepContext, Task
 from sowreap_jax.coverage import loss_with_coverage
-from sowreap_jax.reap import Job, PaperReap, T5Reap, wording_level
+from sowreap_jax.kinds import REAP_KINDS
+from sowreap_jax.reap import ReapJob, T5Reap, wording_level
 
 
-def _pair(record: Record, reverse: bool, phrasal: bool) -> tuple[Job, Sentence]:
-    source, target = record.sides(reverse)
-    order = tuple(source.phrasal_order if phrasal else source.order)
-    return Job(source.sentence, order, wording_level(record.scores["overlap"])), target.sentence
+def _job(record: Record, reverse: bool, is_phrasal: bool) -> ReapJob:
+    source = record.sides(reverse)[0]
+    order = tuple(source.phrasal_order if is_phrasal else source.order)
+    return ReapJob(source.sentence, order, wording_level(record.scores["overlap"]))
 
 
-class _ReapTask(WriterTask):
-    def dev_job(self, record: Record, rng: np.random.Generator) -> Job:
-        return _pair(record, False, self.config.phrasal_orders > 0.5)[0]
-
-    def describe(self, job: Job) -> str:
-        return " ".join(orders.rearranged(job.sentence.words, job.order or ()))
+def _samples(records: RecordData, config: ConfigDict) -> Samples:
+    is_phrasal = config.phrasal_orders > 0.5
+    return Samples(records.dev_records(), lambda record, _: _job(record, False, is_phrasal))
 
 
-class ReapTask(_ReapTask):
-    writer: PaperReap
+class ReapTask(Task):
+    """Trains a REAP from scratch."""
 
     def __init__(self, config: ConfigDict):
-        super().__init__(config)
-        self.vocabulary = self.data.vocabulary
+        self.config, self.records = config, RecordData(config, self.examples)
+        self.data, self.vocabulary = self.records.as_data(), self.records.prepared.vocabulary
         size = len(Vocabulary(self.vocabulary))
         self.spec = {"kind": config.task, "vocab_size": size, **config.model.to_dict()}
-        self.writer = PaperReap(self.spec, self.vocabulary)
+        self.model = REAP_KINDS[config.task].build(self.spec, self.vocabulary)
+        self.samples = _samples(self.records, config)
 
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
-    ) -> Iterator[stream.Example]:
-        job, target = _pair(record, reverse, rng.random() < self.config.phrasal_orders)
-        yield {**self.writer.inputs(job), "targets": self.writer.codec.encode(target)}
+    ) -> Iterator[Example]:
+        job = _job(record, reverse, rng.random() < self.config.phrasal_orders)
+        target = record.sides(reverse)[1].sentence
+        yield {**self.model.inputs(job), "targets": self.model.codec.encode(target)}
 
     def initial_params(self, seed: int) -> Params:
-        return losses.initial_params(self.writer.network, ["order"], seed)
+        return losses.initial_params(self.model.network, ["order"], seed)
 
-    def loss(self, params: Params, frozen: Any, batch: Any, noise: Noise | None) -> Loss:
-        if self.spec["kind"] == "reap_lstm":
-            return losses.likelihood(self.writer.network, params, batch, noise)
-        return loss_with_coverage(self.writer.network, params, batch, noise, self.config.coverage)
+    def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
+        network = self.model.network
+        if isinstance(network, OrderedTransformer):
+            return loss_with_coverage(network, params, batch, context, self.config.coverage)
+        return losses.likelihood(network, params, batch, context)
+
+    def inspect(self, params: Params) -> Inspection:
+        self.model.set_weights(params)
+        return self.samples.inspection(self.samples.decode(self.model))
 
 
-class ReapT5Task(_ReapTask, T5Task):
-    writer: T5Reap
-
+class ReapT5Task(Task):
     def __init__(self, config: ConfigDict):
-        super().__init__(config)
-        self.spec = {"kind": "reap_t5", **config.model.to_dict()}
-        self.writer = T5Reap(self.spec)
+        self.config, self.records = config, RecordData(config, self.examples)
+        self.spec = {"kind": config.task, **config.model.to_dict()}
+        self.model, self.samples = T5Reap(self.spec), _samples(self.records, config)
+        self.frozen = t5_adapter.frozen_params(self.model, self.records.prepared)
         # Configs of revision 1 have neither `pack` nor `max_cuts`.
-        self.packs = config.get("pack", False)
-        self._max_cuts = config.get("max_cuts", math.inf)
+        packs, self._max_cuts = config.get("pack", False), config.get("max_cuts", math.inf)
         # The input is the sentence and, for a new order, its words again. In a packed row, the
         # examples that keep their order make room for those that do not.
-        self.widths = {"ids": 1.6 if self.packs else 2.0}
+        self.data = self.records.as_data({"ids": 1.6 if packs else 2.0}, packs)
+        self._network = (t5.PackedT5 if packs else t5.T5)(self.model.network.config)
 
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
-    ) -> Iterator[stream.Example]:
-        job, _ = _pair(record, reverse, rng.random() < self.config.phrasal_orders)
-        cuts = orders.cuts(job.order or ())
-        if cuts <= self._max_cuts and (pair := self.as_users_write(record, reverse, rng)):
-            may_be_hidden = cuts > 0 or not self.writer.identity_tags
+    ) -> Iterator[Example]:
+        job, codec = (
+            _job(record, reverse, rng.random() < self.config.phrasal_orders),
+            self.model.codec,
+        )
+        if (cuts := orders.cuts(job.order or ())) <= self._max_cuts:
+            source, target = t5_adapter.as_users_write(record, reverse, codec, self.config, rng)
+            may_be_hidden = cuts > 0 or not self.model.identity_tags
             order = None if may_be_hidden and rng.random() < self.config.no_order else job.order
-            inputs = self.writer.inputs(Job(pair[0], order, job.wording))
-            yield {**inputs, "targets": self.writer.codec.encode(pair[1])}
+            inputs = self.model.inputs(ReapJob(source, order, job.wording))
+            yield {**inputs, "targets": codec.encode(target)}
+
+    def initial_params(self, seed: int) -> Params:
+        return t5_adapter.initial_params(self.model.base, self.spec["rank"], seed)
+
+    def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
+        size = self.config.softmax_pieces
+        return t5_adapter.loss(self._network, params, frozen, batch, context, size)
+
+    def inspect(self, params: Params) -> Inspection:
+        self.model.set_weights(params, self.config.precision)
+        return self.samples.inspection(self.samples.decode(self.model))

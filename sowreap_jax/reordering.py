@@ -8,11 +8,11 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from input_pipeline.phrases import Abstraction
-from paracore.metrics.lexical import is_content_word
 from paracore.syntax import orders
 from paracore.syntax.parser import Parse
+from paracore.syntax.phrases import Abstraction
 from paracore.syntax.trees import Span, Tree
+from paracore.text.lexical import is_content_word
 from paracore.text.tokens import is_word, plain_form
 from sowreap_jax.sow import Phrase, Rewrite, node_labels
 

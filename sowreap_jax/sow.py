@@ -2,22 +2,18 @@
 
 import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import jax
 
-from input_pipeline.phrases import Abstraction
-from paracore import batching, devices
-from paracore.decoding.decoder import Decoder, Hypothesis
-from paracore.decoding.interfaces import FlaxStepModel
-from paracore.decoding.search import Search
 from paracore.nn.ordered_transformer import NetworkConfig, OrderedTransformer
+from paracore.runtime import batching
+from paracore.search.beam import Search
+from paracore.search.decoder import Hypothesis
+from paracore.search.seq2seq import Seq2Seq
+from paracore.syntax.phrases import Abstraction
 from paracore.syntax.trees import Tree
 from paracore.text.vocabulary import BOS, EOS, Vocabulary, X, Y
-from paracore.training import storage
-
-WEIGHTS = Path(__file__).parent / "weights" / "sow"
 
 # Row 0 is for the markers and padding, and row 1 for any label that is not listed.
 TAGS = (
@@ -61,44 +57,32 @@ def node_labels(tree: Tree) -> dict[tuple[int, int], str]:
 
 
 def placeholders_of(ids: Sequence[int]) -> list[int]:
-    return [piece for piece in ids if piece in (X, Y)]
+    return [subword for subword in ids if subword in (X, Y)]
 
 
-class Sow:
-    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes):
+class Sow(Seq2Seq[tuple[Phrase, bool]]):
+    """A job is a phrase, and whether to flip it."""
+
+    buckets, subwords_per_batch = _BUCKETS, 2048
+
+    def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None):
+        super().__init__(OrderedTransformer(NetworkConfig.from_spec(spec)))
         self.vocabulary = Vocabulary(vocabulary_model)
-        self.network = OrderedTransformer(NetworkConfig.from_spec(spec))
         self._tag_ids = {tag: index for index, tag in enumerate(spec["tags"])}
-        self._decoder = Decoder(
-            FlaxStepModel(self.network, BOS, EOS),
-            buckets=_BUCKETS,
-            pieces_per_batch=2048,
-            identity=f"sow {self.network!r}",
-        )
         self._flip = batching.BatchedFunction(
-            self._flip_log_prob, buckets=_BUCKETS[2:], identity=f"flip {self.network!r}"
+            self._flip_log_prob, buckets=_BUCKETS[2:], identity=f"flip {self.identity}"
         )
 
-    @classmethod
-    def load(cls, folder: Path | None = None) -> "Sow":
-        stored = storage.load_model(folder or WEIGHTS, kinds=("sow",))
-        sow = cls(stored.spec, stored.required_vocabulary())
-        sow.use(stored.params)
-        return sow
-
-    def use(self, params: dict[str, Any]) -> None:
-        self._weights = devices.replicate(params)
-
-    def _pieces(self, item: str | int) -> list[int]:
-        return [item] if isinstance(item, int) else self.vocabulary.pieces(item)
+    def _subwords(self, item: str | int) -> list[int]:
+        return [item] if isinstance(item, int) else self.vocabulary.subwords(item)
 
     def inputs(self, phrase: Phrase, flip: bool) -> dict[str, list[int]]:
         """MONOTONE and FLIP are an order vector of zeros with ranks for the placeholders."""
         ids, tags = [BOS], [0]
         for item, tag in zip(phrase.items, phrase.tags, strict=True):
-            pieces = self._pieces(item)
-            ids += pieces
-            tags += [self._tag_ids.get(tag, 1)] * len(pieces)
+            subwords = self._subwords(item)
+            ids += subwords
+            tags += [self._tag_ids.get(tag, 1)] * len(subwords)
         ranks = {X: 2, Y: 1} if flip else {X: 1, Y: 2}
         return {
             "ids": [*ids, EOS],
@@ -107,7 +91,7 @@ class Sow:
         }
 
     def targets(self, phrase: Phrase) -> list[int]:
-        return [*(piece for item in phrase.items for piece in self._pieces(item)), EOS]
+        return [*(subword for item in phrase.items for subword in self._subwords(item)), EOS]
 
     def _flip_log_prob(self, params: Any, batch: Any) -> jax.Array:
         logits: Any = self.network.apply({"params": params}, batch, method="flip_logit")
@@ -119,11 +103,12 @@ class Sow:
             float(x) for x in self._flip(self._weights, [self.inputs(p, True) for p in phrases])
         ]
 
+    def example(self, job: tuple[Phrase, bool]) -> dict[str, Any]:
+        inputs = self.inputs(*job)
+        return {**inputs, "limit": len(inputs["ids"]) + 3}
+
     def decode(self, phrases: Sequence[Phrase], flip: bool) -> list[list[Hypothesis]]:
-        examples = [self.inputs(phrase, flip) for phrase in phrases]
-        return self._decoder(
-            self._weights, [{**e, "limit": len(e["ids"]) + 3} for e in examples], _SEARCH
-        )
+        return self.search([(phrase, flip) for phrase in phrases], _SEARCH)
 
     def flip(self, phrases: Sequence[Phrase]) -> list[list[Rewrite]]:
         """Each phrase's rewrites that have one Y and then one X, best first; perhaps none."""

@@ -8,12 +8,11 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from input_pipeline import stream
-from input_pipeline.record_task import RecordTask
+from input_pipeline.record_data import RecordData
 from input_pipeline.records import Record, Side
 from paracore.text.vocabulary import Vocabulary, X, Y
 from paracore.training import losses
-from paracore.training.task import Loss, Noise, Params
+from paracore.training.task import Example, Inspection, Loss, Params, StepContext, Task
 from sowreap_jax import reordering, sow
 from sowreap_jax.sow import Phrase
 
@@ -40,11 +39,12 @@ def _probes(side: Side, count: int, rng: np.random.Generator) -> list[tuple[Phra
     ]
 
 
-class SowTask(RecordTask):
+class SowTask(Task):
     def __init__(self, config: ConfigDict):
-        super().__init__(config)
-        self.widths = {f"probe_{name}": 1.6 for name in _INPUTS}
-        self.vocabulary = self.data.vocabulary
+        self.config = config
+        self.records = RecordData(config, self.examples)
+        self.data = self.records.as_data({f"probe_{name}": 1.6 for name in _INPUTS})
+        self.vocabulary = self.records.prepared.vocabulary
         self.spec = {"kind": "sow", "vocab_size": len(Vocabulary(self.vocabulary))}
         self.spec |= {"tags": sow.TAGS.split(), **config.model.to_dict()}
         self.sow = sow.Sow(self.spec, self.vocabulary)
@@ -70,7 +70,7 @@ class SowTask(RecordTask):
 
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
-    ) -> Iterator[stream.Example]:
+    ) -> Iterator[Example]:
         """Each example is a rule to write, and an unrelated probe for the flip output."""
         rules = list(self._rules(record, reverse, rng))
         probes = _probes(record.target if reverse else record.source, len(rules), rng)
@@ -79,32 +79,34 @@ class SowTask(RecordTask):
 
     def example(
         self, before: Phrase, after: Phrase, flips: bool, probe: Phrase, swaps: bool
-    ) -> stream.Example:
+    ) -> Example:
         probed = {f"probe_{name}": row for name, row in self.sow.inputs(probe, swaps).items()}
         return {**self.sow.inputs(before, flips), "targets": self.sow.targets(after), **probed}
 
     def initial_params(self, seed: int) -> Params:
         return losses.initial_params(self.sow.network, _INPUTS, seed)
 
-    def loss(self, params: Params, frozen: Any, batch: Any, noise: Noise | None) -> Loss:
-        nll, pieces, _ = losses.likelihood(self.sow.network, params, batch, noise)
+    def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
+        nll, subwords, _ = losses.likelihood(self.sow.network, params, batch, context)
         probe = {name: batch[f"probe_{name}"] for name in _INPUTS}
         logit: Any = self.sow.network.apply({"params": params}, probe, method="flip_logit")
         swaps = ((probe["ids"] == X) & (probe["order"] == 2)).any(1)
         flip = ((jax.nn.softplus(logit) - swaps * logit) * (batch["targets"][:, 0] > 0)).sum()
-        return Loss(nll + self.config.flip_loss * flip, pieces, {"nll": nll, "flip": flip})
+        return Loss(nll + self.config.flip_loss * flip, subwords, {"nll": nll, "flip": flip})
 
     @functools.cached_property
     def _inspected(self) -> list[Phrase]:
         rng = np.random.default_rng(0)
         phrases = [
-            rule[0] for record in self.dev_records() for rule in self._rules(record, False, rng)
+            rule[0]
+            for record in self.records.dev_records()
+            for rule in self._rules(record, False, rng)
         ]
         return [phrases[index] for index in rng.permutation(len(phrases))[:_DECODED]]
 
-    def inspect(self, params: Params) -> tuple[dict[str, float], list[str]]:
+    def inspect(self, params: Params) -> Inspection:
         """Asks every phrase to flip, and counts how often its best rewrite does."""
-        self.sow.use(params)
+        self.sow.set_weights(params)
         best = [
             found[0].ids if found else () for found in self.sow.decode(self._inspected, flip=True)
         ]

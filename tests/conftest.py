@@ -1,6 +1,7 @@
 """Tiny random base models, and small prepared records, built once for the whole run."""
 
 import gc
+import importlib.util
 import io
 import os
 import subprocess
@@ -51,7 +52,7 @@ def pytest_collection_modifyitems(items):
 def few_shapes():
     """Only the smallest batches: a few sentences run in less time than a larger one compiles."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("paracore.batching._ROW_DIVISORS", (16,))
+        patch.setattr("paracore.runtime.batching._ROW_DIVISORS", (16,))
         yield
 
 
@@ -74,10 +75,10 @@ def make_t5(tmp_path_factory):
         import transformers
 
         folder = tmp_path_factory.mktemp("t5")
-        pieces = io.BytesIO()
+        subwords = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(SAMPLE.read_text().split()),
-            model_writer=pieces,
+            model_writer=subwords,
             vocab_size=280,
             character_coverage=1.0,
             pad_id=0,
@@ -86,7 +87,7 @@ def make_t5(tmp_path_factory):
             bos_id=-1,
             minloglevel=2,
         )
-        (folder / "spiece.model").write_bytes(pieces.getvalue())
+        (folder / "spiece.model").write_bytes(subwords.getvalue())
         torch.manual_seed(0)
         sizes = {"d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4}
         config = transformers.T5Config(vocab_size=320, decoder_start_token_id=0, **sizes | settings)
@@ -140,18 +141,68 @@ def make_deberta(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tools():
-    from paracore.nn.bert import MINILM
-    from paracore.pipeline import Tools
+def paraphraser():
+    import sowreap
 
-    return Tools("builtin", MINILM, None)
+    return sowreap.load()
 
 
 @pytest.fixture(scope="session")
-def sowreap(tools):
-    from sowreap_jax import SowReap
+def tools(paraphraser):
+    return paraphraser.tools
 
-    return SowReap(None, None, tools)
+
+@pytest.fixture(scope="session")
+def sow_reap(paraphraser):
+    return paraphraser.pipeline("sowreap")
+
+
+@pytest.fixture
+def verb(paraphraser, monkeypatch, capfd):
+    """Runs an entry point's `main` in this process, where the shipped models are already loaded.
+
+    It returns what the command printed. `main=False` only parses the flags.
+    """
+    from absl import flags
+    from absl.testing import flagsaver
+
+    import sowreap
+    import sowreap_cli
+
+    def load(model="auto", *, sow=None, **others):
+        chosen = sowreap.Paraphraser(model, sow, paraphraser.tools)
+        if not chosen.folder and not sow:
+            chosen._pipelines = paraphraser._pipelines
+        return chosen
+
+    def run(name, *arguments, main=True):
+        sys.modules.pop("sowreap_cli.model_flags", None)  # So that it defines its flags again.
+        vars(sowreap_cli).pop("model_flags", None)
+        spec = importlib.util.spec_from_file_location("verb", ROOT / "launch" / f"{name}.py")
+        module = importlib.util.module_from_spec(spec)
+        with flagsaver.flagsaver(), monkeypatch.context() as patch:
+            patch.setattr(sowreap, "load", load)
+            patch.setitem(sys.modules, "verb", module)
+            spec.loader.exec_module(module)
+            patch.setattr(sys, "argv", [name, *map(str, arguments)])
+            if name == "train":
+                sys.argv[1:] = map(module.with_shipped_config, sys.argv, sys.argv[1:])
+            assert flags.FLAGS(sys.argv) == [name]
+            if main:
+                module.main()
+        for key in [key for key in flags.FLAGS if key.startswith("config.")]:
+            delattr(flags.FLAGS, key)
+        return capfd.readouterr().out
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def train():
+    from input_pipeline.stream import Stream
+    from paracore.training import trainer
+
+    return lambda task, *place, **options: trainer.train(task, Stream(task), *place, **options)
 
 
 @pytest.fixture(scope="session")
@@ -169,7 +220,7 @@ def make_suite(tools):
     from paracore.evaluation.analysis import Analysis
     from paracore.evaluation.suite import Suite
 
-    analysis = Analysis(lambda: tools)
+    analysis = Analysis(tools)
     return lambda sources, references: Suite(sources, references, analysis, "none")
 
 

@@ -3,6 +3,7 @@
 The dependencies are this environment's. `make check-install` installs those afresh too.
 """
 
+import ast
 import os
 import re
 import shlex
@@ -39,7 +40,14 @@ def run(site, *arguments):
 
 def test_it_takes_no_common_name_and_holds_every_file(site):
     packages = {path.parent.name for path in site.glob("*/__init__.py")}
-    assert packages == {"cpgn_jax", "input_pipeline", "paracore", "sowreap_cli", "sowreap_jax"}
+    assert packages == {
+        "cpgn_jax",
+        "input_pipeline",
+        "paracore",
+        "sowreap",
+        "sowreap_cli",
+        "sowreap_jax",
+    }
     for package in packages - {"sowreap_cli"}:
         own = (p for p in (ROOT / package).rglob("*.*") if p.suffix != ".pyc")
         assert [path for path in own if not (site / path.relative_to(ROOT)).exists()] == []
@@ -61,4 +69,5 @@ def test_a_readme_command_prints_what_it_shows(site, command, shown):
 def test_the_readme_program_runs_without_tensorflow_or_pytorch(site):
     [program] = re.findall(r"```python\n(.*?)```", README, re.S)
     check = "import sys; assert not {'tensorflow', 'torch', 'optax'} & set(sys.modules)"
-    assert "ice" in run(site, "-c", program + check).stdout
+    texts = ast.literal_eval(run(site, "-c", program + check).stdout)
+    assert len(set(texts)) >= 2 and all("ice" in text and text not in program for text in texts)

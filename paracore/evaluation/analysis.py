@@ -1,16 +1,17 @@
 """What the parser and the encoder say of texts. Each is asked once, and loaded only if needed."""
 
-import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from paracore.metrics import similarity
-from paracore.pipeline import Tools
+from paracore.errors import InputError
+from paracore.judging import similarity
+from paracore.pipeline.tools import Tools
+from paracore.runtime.batching import chunks
 from paracore.syntax import orders
-from paracore.syntax.parser import MAX_TOKENS, Parse
+from paracore.syntax.parser import Parse
 from paracore.syntax.templates import Template
 from paracore.text.style import Style
-from paracore.text.tokens import Token, tokenize, words_of
+from paracore.text.tokens import MAX_TOKENS, Token, tokenize, words_of
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -20,28 +21,30 @@ _BLOCK = 2000  # Texts whose vectors are in memory at once.
 
 
 def _tokens(text: str) -> list[Token]:
-    """A text counts as one sentence, of which a parser takes only so much."""
-    return Style.of(text).tokenize(text)[:MAX_TOKENS] or tokenize("*")
+    """A text counts as one sentence. An empty one counts as a stray symbol."""
+    tokens = Style.of(text).tokenize(text) or tokenize("*")
+    if len(tokens) > MAX_TOKENS:
+        raise InputError(
+            f"the text that opens {text[:40]!r} has {len(tokens)} tokens, and the limit for the "
+            f"metrics that parse is {MAX_TOKENS}; leave it out, or name other --metrics"
+        )
+    return tokens
 
 
 def _kept(known: dict[K, V], keys: Iterable[K], find: Callable[[list[K]], list[V]]) -> list[V]:
     keys = list(keys)
     new = [key for key in dict.fromkeys(keys) if key not in known]
-    for block in (new[start : start + _BLOCK] for start in range(0, len(new), _BLOCK)):
+    for block in chunks(new, _BLOCK):
         known.update(zip(block, find(block), strict=True))
     return [known[key] for key in keys]
 
 
 class Analysis:
-    def __init__(self, load_tools: Callable[[], Tools]):
-        self._load_tools = load_tools
+    def __init__(self, tools: Tools):
+        self.tools = tools
         self._parses: dict[str, Parse] = {}
         self._bertscores: dict[TextPair, float] = {}
         self._orders: dict[TextPair, orders.Order] = {}
-
-    @functools.cached_property
-    def tools(self) -> Tools:
-        return self._load_tools()
 
     def parses(self, texts: Iterable[str]) -> list[Parse]:
         return _kept(self._parses, texts, lambda t: self.tools.parser.parse(list(map(_tokens, t))))

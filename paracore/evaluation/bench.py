@@ -7,26 +7,30 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal
 
 import tqdm
 
-from paracore import items, programs, requests, result_files, resumable
 from paracore.errors import InputError
-from paracore.pipeline import Paraphraser
-from paracore.requests import Request, Result
-from paracore.work import Options
-
-if TYPE_CHECKING:  # Its libraries are slow to load, and paraphrasing does not need them.
-    from paracore.evaluation.suite import Suite
+from paracore.evaluation.suite import Suite
+from paracore.io import items, result_files, resumable
+from paracore.pipeline.requests import given_controls
+from paracore.pipeline.run import Pipeline
+from paracore.runtime import trace_cache
+from paracore.runtime.batching import chunks
+from paracore.types import Options, Request, Result
 
 log = logging.getLogger("sowreap")
+
+
+# Under the last two, as in the baselines, all of a sentence's outputs come from one search.
+Decoding = Literal["usual", "n_best", "diverse"]
 
 
 @dataclasses.dataclass(frozen=True)
 class System:
     identity: str  # Changes with its weights.
-    load: Callable[[], Paraphraser]
+    load: Callable[[Decoding], Pipeline]
 
 
 def texts_of(results: Sequence[Result]) -> list[list[str]]:
@@ -42,7 +46,7 @@ def served(asked: Sequence[Request], serve: items.Serve) -> list[Result]:
     """With a progress bar, and a warning for each request that is refused."""
     results: list[Result] = []
     with _progress("decoding", len(asked)) as bar:
-        while chunk := asked[len(results) : len(results) + requests.CHUNK]:
+        for chunk in chunks(asked):
             results += serve(chunk)
             bar.update(len(chunk))
     for result in results:
@@ -56,7 +60,7 @@ class Bench:
     """`systems` are named after their configs."""
 
     folder: Path
-    suite: "Suite"
+    suite: Suite
     systems: Mapping[str, System]
     seed: int = 0
     per_input: int | None = None  # How many free constraints to sample; by default, all.
@@ -78,23 +82,25 @@ class Bench:
             self.missing.add(name)
         return name in self.systems
 
-    def results(self, name: str, asked: Sequence[Request], options: Options) -> list[Result]:
+    def results(
+        self, name: str, asked: Sequence[Request], options: Options, decoding: Decoding = "usual"
+    ) -> list[Result]:
         """The named system's answers. A job that was killed goes on where it stopped."""
         system, options = self.systems[name], dataclasses.replace(options, seed=self.seed)
         job = hashlib.sha256(
-            repr((programs.code_digest(), system.identity, asked, options)).encode()
+            repr((trace_cache.code_digest(), system.identity, asked, options, decoding)).encode()
         ).hexdigest()
-        controls = dict.fromkeys(control for r in asked for control in requests.controls_of(r))
+        controls = dict.fromkeys(control for r in asked for control in given_controls(r))
         label = re.sub(r"\W+", "-", " ".join([name, *controls]))
         path = self.folder / "outputs" / f"{label}-{job[:10]}.jsonl"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             with (
-                resumable.opened(str(path), job) as sink,
+                resumable.opened(str(path), {"outputs": job}) as sink,
                 _progress(label, len(asked), sink.done) as bar,
             ):
-                while chunk := asked[sink.done : sink.done + requests.CHUNK]:
-                    found = system.load().run(chunk, options)
+                for chunk in chunks(asked[sink.done :]):
+                    found = system.load(decoding).run(chunk, options)
                     sink.add("".join(map(result_files.as_json, found)), len(chunk), 0)
                     bar.update(len(chunk))
         return result_files.read_results(path)

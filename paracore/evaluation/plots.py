@@ -9,8 +9,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from paracore.evaluation.reports import REPORT_VERSION
-from paracore.text import files
-from paracore.training import storage
+from paracore.runtime import files
 
 Points = Sequence[tuple[Any, float]]
 _MARKERS = "os^Dv<>P"
@@ -61,5 +60,5 @@ def plot(
     with files.replacing(path.with_suffix(".png"), "wb") as stream:
         figure.savefig(stream, format="png", dpi=100, metadata={"Software": None})
     content = {"format_version": REPORT_VERSION, "x": labels[0], "y": labels[1], "series": series}
-    storage.write_json(path.with_suffix(".json"), content)
+    files.write_json(path.with_suffix(".json"), content)
     return f"![{labels[1]}, by {labels[0]}]({path.name}.png)\n"

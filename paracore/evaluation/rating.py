@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from paracore.errors import InputError
-from paracore.text import files, tables
-from paracore.training import storage
+from paracore.io import tables
+from paracore.io.lines import read_lines
+from paracore.runtime import files
 
 KEY_VERSION = 1
 _SCALE = (
@@ -35,7 +36,7 @@ def write_sheet(folder: Path, samples: Sequence[Sample], seed: int) -> str:
     rows = {f"item-{name}-{number}": sample for number, sample in enumerate(shuffled, 1)}
     sheet, key = folder / f"sheet-{name}.csv", folder / f"key-{name}.json"
     systems = {item: sample.system for item, sample in rows.items()}
-    storage.write_json(key, {"format_version": KEY_VERSION, "systems": systems})
+    files.write_json(key, {"format_version": KEY_VERSION, "systems": systems})
     if not sheet.exists():
         with files.replacing(sheet) as stream:
             # The byte-order mark tells a spreadsheet that this is UTF-8.
@@ -45,7 +46,7 @@ def write_sheet(folder: Path, samples: Sequence[Sample], seed: int) -> str:
 
 
 def _ratings(path: str, systems: dict[str, str]) -> Iterator[tuple[str, int]]:
-    table, seen = tables.Table(path, files.read_lines(path)), set()
+    table, seen = tables.Table(path, read_lines(path)), set()
     headings = ((n, [cell.lower().partition(" ")[0] for cell in cells]) for n, cells in table.head)
     after, names = next((h for h in headings if {"item", "rating"} <= set(h[1])), (0, []))
     if not after:
@@ -65,8 +66,8 @@ def _ratings(path: str, systems: dict[str, str]) -> Iterator[tuple[str, int]]:
 
 def score_sheets(paths: Sequence[str], key: Path) -> dict[str, Any]:
     """Each system's share of each rating, from one filled-in copy of the sheet for each rater."""
-    content = storage.read_json(key)
-    storage.check_version(content, KEY_VERSION, key)
+    content = files.read_json(key)
+    files.check_version(content, KEY_VERSION, key)
     if "systems" not in content:
         raise InputError(f"{key} is not the key of a rating sheet")
     systems, given = content["systems"], collections.defaultdict(list)

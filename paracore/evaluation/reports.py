@@ -4,9 +4,8 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from paracore.metrics.scores import Score, paired_bootstrap
-from paracore.text import files
-from paracore.training import storage
+from paracore.evaluation.scores import Score, paired_bootstrap
+from paracore.runtime import files
 
 REPORT_VERSION = 1
 _PAPER = "the paper, on other data"
@@ -78,7 +77,7 @@ class Table:
             "paper": self.paper,
             "claims": self.claims,
         }
-        storage.write_json(path.with_suffix(".json"), content)
+        files.write_json(path.with_suffix(".json"), content)
         return write_markdown(path, self.markdown())
 
 

@@ -12,10 +12,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from paracore.errors import InputError
+from paracore.evaluation import bleu, overlap, wordnet
 from paracore.evaluation.analysis import Analysis
-from paracore.metrics import bleu, lexical, overlap
-from paracore.metrics.scores import Score, mean_of
-from paracore.text import wordnet
+from paracore.evaluation.scores import Score, mean_of
+from paracore.text import lexical
 
 Outputs = Sequence[Sequence[str]]  # For each input, best first.
 Measure = Callable[[Outputs], Score]

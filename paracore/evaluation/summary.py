@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from paracore.evaluation.scores import Score, paired_bootstrap
 from paracore.evaluation.suite import Outputs
-from paracore.metrics.scores import Score, paired_bootstrap
 
 
 def of(

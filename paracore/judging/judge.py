@@ -10,13 +10,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from paracore import batching, devices
 from paracore.errors import InputError
-from paracore.nn import bert, deberta, hub, lora
+from paracore.nn import bert, deberta, lora
 from paracore.nn.layers import Array
 from paracore.nn.layout import for_inference
+from paracore.runtime import batching, devices, exports, hub
 from paracore.text.tokens import STRAIGHT_QUOTES
-from paracore.training import storage
 
 WEIGHTS = Path(__file__).parent / "weights"
 KIND = "judge"
@@ -59,13 +58,13 @@ class Judge:
 
     @classmethod
     def load(cls, folder: Path | None = None, precision: str = "float32") -> "Judge":
-        stored = storage.load_model(folder or WEIGHTS, (KIND,))
+        stored = exports.read_model(folder or WEIGHTS, (KIND,))
         judge = cls(stored.spec)
-        judge.use(stored.params, precision)
+        judge.set_weights(stored.params, precision)
         del judge.base  # Only the merged weights are needed now.
         return judge
 
-    def use(self, params: dict[str, Any], precision: str = "float32") -> None:
+    def set_weights(self, params: dict[str, Any], precision: str = "float32") -> None:
         self._weights = devices.replicate(for_inference(lora.merge(self.base, params), precision))
 
     def inputs(self, source: str, output: str) -> dict[str, list[int]]:

@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable, Set
 
-from paracore.decoding.demands import Demands
-from paracore.metrics.lexical import bare_words, is_content_word
+from paracore.search.hard_controls import HardControls
 from paracore.text.facts import changed_fact, lost_spelling
+from paracore.text.lexical import bare_words, is_content_word
 from paracore.text.patterns import words_in
 from paracore.text.quotations import quotation_spans
 from paracore.text.sentences import split_sentences
@@ -51,8 +51,8 @@ def misquotes(output: str, quotations: Iterable[str], free: Set[str] = frozenset
     )
 
 
-def strain(source: str, output: str, demands: Demands) -> str | None:
-    """How `output` meets its demands in letter only, if it does."""
+def strain(source: str, output: str, controls: HardControls) -> str | None:
+    """How `output` meets its hard controls in letter only, if it does."""
     before, after = bare_words(source), bare_words(output)
     if not after or before == after:
         return None
@@ -61,20 +61,20 @@ def strain(source: str, output: str, demands: Demands) -> str | None:
     )
     # Whatever changed earlier, the source's last words are followed by none but new ones.
     tail = next((after[i + 2 :] for i in range(len(after)) if after[i : i + 2] == before[-2:]), [])
-    required = bare_words(" ".join(demands.new_words(source)))
+    required = bare_words(" ".join(controls.new_words(source)))
     tacked = bool(tail) and set(tail) <= set(required) and not set(tail) & set(before)
     if (
         tacked
         or after[: len(before)] == before
-        or (gained_sentence and (demands.include or demands.length))
+        or (gained_sentence and (controls.include or controls.length))
     ):
         return "only added words at the end"
-    is_forced = bool(demands.length or demands.new_words(source))
+    is_forced = bool(controls.length or controls.new_words(source))
     dangles = is_forced and after[-1] in _LEADING and after[-1] != before[-1]
-    anchored = any(p.closes and p.words[-1].lower() == after[-1] for p in demands.include)
+    anchored = any(p.closes and p.words[-1].lower() == after[-1] for p in controls.include)
     if before[: len(after)] == after or (dangles and not anchored):
         return "were cut short"
-    typed = (word for pattern in demands.include for word in pattern.as_typed().words)
+    typed = (word for pattern in controls.include for word in pattern.as_typed().words)
     if any(len(words_in(word)) > 1 and word.lower() not in output.lower() for word in typed):
         return "took a required word apart"
     stutters = {(a, b) for a, b in itertools.pairwise(after) if a + "s" == b or a == b + "s"}

@@ -9,8 +9,8 @@ import tokenizers
 from flax import linen as nn
 
 from paracore.errors import InputError
-from paracore.nn import hub
 from paracore.nn.layers import Array, Attention, Dense, padding_bias
+from paracore.runtime import hub
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -1,24 +1,24 @@
 """CPGN's network: a BiLSTM encoder, an encoder for each constraint, and a decoder that copies.
 
-The LSTM baselines of both papers are settings of it.
+The LSTM baselines of both papers are subclasses of it.
 In shapes, Q is the number of decoder states in a row: beams in search, and time in training.
 """
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from flax import linen as nn
 
-from paracore.nn.layers import MASKED, Array, Dense, Dropout, PieceBias, cross_entropy
-from paracore.nn.ordered_transformer import ORDER_ROWS, order_table
+from paracore.nn.layers import MASKED, Array, Dense, Dropout, SubwordBias, cross_entropy
 from paracore.nn.precision import matmul
 from paracore.text.vocabulary import BOS, PAD
 
+Batch = Mapping[str, Array]  # It has `ids`, `targets` in training, and each channel's name.
 Carry = tuple[Array, Array]  # An LSTM's cell and output.
 _TINY = 1e-20
-_MAX_LEFT = 400
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,8 +40,6 @@ class LstmConfig:
     constraint_width: int
     dropout: float
     channels: tuple[Channel, ...] = ()
-    use_order: bool = False  # As REAP: each piece's rank is added to the state that is attended to.
-    piece_sizes: tuple[int, ...] = ()  # As LenEmb: each step learns what is left of `wanted`.
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any], **others: Any) -> "LstmConfig":
@@ -59,7 +57,6 @@ class _Encoded(NamedTuple):
     ids: Array
     memories: list[_Memory]  # The source's comes first.
     scalars: Array  # [B, 1, D]
-    wanted: Array  # [B, 1]
 
 
 class _State(NamedTuple):
@@ -147,19 +144,19 @@ class CopyLstm(nn.Module):
         self.attentions = [_Attention(c.constraint_width) for _ in range(1 + sequences)]
         self.word_gates, self.state_gates = Dense(4 * c.width), Dense(4 * c.width, use_bias=False)
         self.project, self.output, self.gate = Dense(c.width), Dense(c.vocab_size), Dense(1)
-        self.drop, self.left = Dropout(c.dropout), nn.Embed(_MAX_LEFT + 1, c.symbol_width)
-        if c.use_order:
-            self.ranks = self.param("ranks", order_table, (ORDER_ROWS, c.width))
+        self.drop = Dropout(c.dropout)
 
-    def _encode(self, batch: Any, rows: Array | None) -> tuple[_Encoded, _State]:
+    def _marked(self, states: Array, batch: Batch) -> Array:
+        """The source's states as the decoder attends to them."""
+        return states
+
+    def _encode(self, batch: Batch, rows: Array | None) -> tuple[_Encoded, _State]:
         real, x = batch["ids"] != PAD, self.drop(self.words(batch["ids"]), rows)
         states, last = (
             jnp.concatenate(both, -1)
             for both in zip(self.forwards(x, real), self.backwards(x, real), strict=True)
         )
-        states = self.join(states)
-        if self.config.use_order:
-            states += jnp.take(self.ranks, batch["order"], axis=0)
+        states = self._marked(self.join(states), batch)
         sequences, scalars = [(states, real)], [x[:, :1, :0]]
         for channel, encoder in zip(self.config.channels, self.encoders, strict=True):
             encoded = encoder(batch[channel.name], self.words)
@@ -169,21 +166,26 @@ class CopyLstm(nn.Module):
                 sequences.append((encoded, batch[channel.name] != PAD))
         memories = [a.remember(*s) for a, s in zip(self.attentions, sequences, strict=True)]
         first = jnp.tanh(self.first_state(last))[:, None]
-        wanted = batch["wanted" if self.config.piece_sizes else "ids"][:, :1]
-        whole = _Encoded(batch["ids"], memories, jnp.concatenate(scalars, -1), wanted)
+        whole = _Encoded(batch["ids"], memories, jnp.concatenate(scalars, -1))
         return whole, self._attend(whole, jnp.zeros_like(first), first)[0]
 
-    def _sizes(self, tokens: Array) -> Array:
-        return jnp.array(self.config.piece_sizes)[tokens] if self.config.piece_sizes else 0 * tokens
+    def _first_count(self, batch: Batch) -> Array:
+        """A subclass may keep a count [B, 1] for each hypothesis, which starts from this."""
+        return jnp.zeros_like(batch["ids"][:, :1])
+
+    def _count_changes(self, tokens: Array) -> Array:
+        return jnp.zeros_like(tokens)
+
+    def _count_features(self, count: Array) -> list[Array]:
+        return []
 
     def _read(
-        self, encoded: _Encoded, tokens: Array, written: Array, rows: Array | None
+        self, encoded: _Encoded, tokens: Array, count: Array, rows: Array | None
     ) -> tuple[Array, Array]:
         """The part of the decoder's input that does not depend on its state, and its gates."""
         scalars = jnp.repeat(encoded.scalars, tokens.shape[1], axis=1)
-        x = jnp.concatenate([self.drop(self.words(tokens), rows), scalars], -1)
-        if self.config.piece_sizes:
-            x = jnp.concatenate([x, self.left((encoded.wanted - written).clip(0, _MAX_LEFT))], -1)
+        words = self.drop(self.words(tokens), rows)
+        x = jnp.concatenate([words, scalars, *self._count_features(count)], -1)
         return x, self.word_gates(x)
 
     def _attend(self, encoded: _Encoded, cell: Array, output: Array) -> tuple[_State, Array]:
@@ -197,7 +199,7 @@ class CopyLstm(nn.Module):
     def _advance(
         self, encoded: _Encoded, state: _State, gates: Array
     ) -> tuple[_State, tuple[Array, Array]]:
-        """Reads a piece and only then attends: copying must know what was written last."""
+        """Reads a subword and only then attends: copying must know what was written last."""
         moved = _gated(gates + self.state_gates(state.joined), state.cell)
         state, weights = self._attend(encoded, *moved)
         return state, (state.joined, weights)
@@ -208,12 +210,13 @@ class CopyLstm(nn.Module):
         hidden = self.project(joined[..., : 2 * self.config.width])
         return self.output(self.drop(hidden, rows)), self.gate(jnp.concatenate([joined, x], -1))
 
-    def __call__(self, batch: Any, rows: Array | None = None) -> Array:
-        """The log-probability [B, T] of each target piece."""
+    def __call__(self, batch: Batch, rows: Array | None = None) -> Array:
+        """The log-probability [B, T] of each target subword."""
         encoded, carry = self._encode(batch, rows)
         targets = batch["targets"]
         previous = jnp.roll(targets, 1, 1).at[:, 0].set(BOS)
-        x, gates = self._read(encoded, previous, self._sizes(previous).cumsum(1), rows)
+        count = self._first_count(batch) + self._count_changes(previous).cumsum(1)
+        x, gates = self._read(encoded, previous, count, rows)
         _, (joined, weights) = nn.scan(
             lambda module, carry, own: module._advance(encoded, carry, own),
             variable_broadcast="params",
@@ -225,23 +228,23 @@ class CopyLstm(nn.Module):
         copied = (weights[:, :, 0] * (batch["ids"][:, None] == targets[..., None])).sum(-1)
         return _mixed(gate[..., 0], copied, -cross_entropy(logits, targets))
 
-    def log_probs(self, batch: Any, rows: Array | None = None) -> Array:
+    def log_probs(self, batch: Batch, rows: Array | None = None) -> Array:
         return self(batch, rows)
 
-    def start(self, batch: Any, beams: int, length: int) -> tuple[_Encoded, Any]:
+    def start(self, batch: Batch, beams: int, length: int) -> tuple[_Encoded, Any]:
         encoded, carry = self._encode(batch, None)
-        own = carry, jnp.zeros_like(encoded.wanted)
+        own = carry, self._first_count(batch)
         return encoded, jax.tree.map(lambda x: jnp.repeat(x, beams, axis=1), own)
 
     def step(
         self, encoded: _Encoded, own: Any, tokens: Array, position: Array
     ) -> tuple[Array, _Encoded, Any]:
-        carry, written = own[0], own[1] + self._sizes(tokens)
-        x, gates = self._read(encoded, tokens, written, None)
+        carry, count = own[0], own[1] + self._count_changes(tokens)
+        x, gates = self._read(encoded, tokens, count, None)
         carry, (joined, weights) = self._advance(encoded, carry, gates)
         logits, gate = self._emit(x, joined, None)
-        copied = PieceBias(encoded.ids, weights).added_to(jnp.zeros_like(logits))
-        return _mixed(gate, copied, jax.nn.log_softmax(logits)), encoded, (carry, written)
+        copied = SubwordBias(encoded.ids, weights).added_to(jnp.zeros_like(logits))
+        return _mixed(gate, copied, jax.nn.log_softmax(logits)), encoded, (carry, count)
 
 
 def _mixed(gate: Array, copied: Array, generated: Array) -> Array:

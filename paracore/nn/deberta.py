@@ -10,9 +10,9 @@ import numpy as np
 from flax import linen as nn
 
 from paracore.errors import InputError
-from paracore.nn import hub
 from paracore.nn.bert import read_dense, read_norm
 from paracore.nn.layers import Array, Dense, padding_bias
+from paracore.runtime import hub
 
 _ARCHITECTURE = {
     "model_type": "deberta-v2",

@@ -96,15 +96,15 @@ class Attention(nn.Module):
         return self.out(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1)), weights
 
 
-class PieceBias(NamedTuple):
-    """What a model adds to the logits of a few pieces in each row."""
+class SubwordBias(NamedTuple):
+    """What a model adds to the logits of a few subwords in each row."""
 
-    pieces: Array  # [B, N]
+    subwords: Array  # [B, N]
     values: Array  # [B, T, N]
 
-    def of(self, pieces: Array) -> Array:
-        """The bias [B, T, S] of some pieces [B, S]."""
-        return self.values @ (self.pieces[..., None] == pieces[:, None])
+    def of(self, subwords: Array) -> Array:
+        """The bias [B, T, S] of some subwords [B, S]."""
+        return self.values @ (self.subwords[..., None] == subwords[:, None])
 
     def added_to(self, logits: Array) -> Array:
         return jax.vmap(lambda row, ids, own: row.at[:, ids].add(own))(logits, *self)

@@ -1,7 +1,7 @@
-"""SOW-REAP's transformer, which serves as REAP, as SOW and as two baselines."""
+"""SOW-REAP's transformer, which serves as REAP and as SOW."""
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import jax.numpy as jnp
 import numpy as np
@@ -19,7 +19,7 @@ from paracore.nn.layers import (
     padding_bias,
 )
 from paracore.nn.transformer import Layer, LayerConfig, sinusoids, uniform_within
-from paracore.syntax.parser import MAX_TOKENS
+from paracore.text.tokens import MAX_TOKENS
 from paracore.text.vocabulary import BOS, PAD
 
 ORDER_ROWS = MAX_TOKENS + 2  # Rank 0, each token's, and the end marker's.
@@ -32,7 +32,6 @@ class NetworkConfig:
     layers: int
     use_order: bool = True  # Off for the plain transformer baseline.
     tags: int = 0  # SOW's count of tags; 0 for REAP.
-    piece_sizes: tuple[int, ...] = ()  # As LRPE: a position is the size written, out of `wanted`.
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> "NetworkConfig":
@@ -41,6 +40,15 @@ class NetworkConfig:
             raise InputError(f"the width {layer.width} must divide by 2 and by {layer.heads} heads")
         tags = len(spec.get("tags", ()))
         return cls(spec["vocab_size"], layer, spec["layers"], spec.get("use_order", True), tags)
+
+
+class OrderedBatch(TypedDict, total=False):
+    """Each array has a row for each example, padded with zeros."""
+
+    ids: Array  # [B, S]: the input's subwords.
+    order: Array  # [B, S]: their ranks.
+    tags: Array  # [B, S], for SOW: their words' tags.
+    targets: Array  # [B, T]: the output's subwords, for scoring and training.
 
 
 class Output(NamedTuple):
@@ -82,7 +90,7 @@ class OrderedTransformer(nn.Module):
         flat = x.reshape(-1, x.shape[-1]) @ self.words.T + self.output_bias
         return flat.reshape(*x.shape[:-1], -1)
 
-    def _encode(self, batch: dict[str, Array], rows: Array | None) -> tuple[Array, Array]:
+    def _encode(self, batch: OrderedBatch, rows: Array | None) -> tuple[Array, Array]:
         ids, width = batch["ids"], self.config.layer.width
         x = self._embed(ids) + sinusoids(ids.shape[1], width)
         if self.config.tags:
@@ -96,30 +104,24 @@ class OrderedTransformer(nn.Module):
             x = layer(x, bias, rows=rows)[0]
         return x, bias
 
-    def _memories(self, encoded: Array, batch: dict[str, Array]) -> list[KeyValue]:
+    def _memories(self, encoded: Array, batch: OrderedBatch) -> list[KeyValue]:
         if self.config.use_order:
             encoded += jnp.take(self.ranks, batch["order"], axis=0)
         return [layer.cross.project(encoded) for layer in self.decoder]
 
     def _sizes(self, tokens: Array) -> Array:
-        sizes = self.config.piece_sizes
-        return jnp.array(sizes)[tokens] if sizes else jnp.ones_like(tokens)
+        """How far each subword of the output moves the position on."""
+        return jnp.ones_like(tokens)
 
-    def _placing(self, batch: dict[str, Array], length: int) -> Array:
-        """What `_places` needs: LRPE's wavelengths, [B, 1, D / 2], or a table, [1, T, D]."""
-        width = self.config.layer.width
-        if not self.config.piece_sizes:
-            return jnp.asarray(sinusoids(length, width))[None]
-        return jnp.maximum(batch["wanted"][:, :1, None], 1) ** jnp.linspace(0, 1, width // 2)
+    def _placing(self, batch: OrderedBatch, length: int) -> Array:
+        """The table [1, T, D] that `_places` reads."""
+        return jnp.asarray(sinusoids(length, self.config.layer.width))[None]
 
     def _places(self, placing: Array, read: Array) -> Array:
         """The output's position encodings, given the size of all that has been read up to each."""
-        if not self.config.piece_sizes:
-            return placing[0, read - 1]
-        angles = read[..., None] / placing
-        return jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], axis=-1)
+        return placing[0, read - 1]
 
-    def __call__(self, batch: dict[str, Array], rows: Array | None = None) -> Output:
+    def __call__(self, batch: OrderedBatch, rows: Array | None = None) -> Output:
         encoded, memory_bias = self._encode(batch, rows)
         previous = jnp.pad(batch["targets"], ((0, 0), (1, 0)), constant_values=BOS)[:, :-1]
         length = previous.shape[1]
@@ -131,15 +133,15 @@ class OrderedTransformer(nn.Module):
             self.flip_logit(batch)
         return Output(self._logits(x), weights.mean(1))
 
-    def log_probs(self, batch: dict[str, Array], rows: Array | None = None) -> Array:
-        """[B, T]: of each target piece."""
+    def log_probs(self, batch: OrderedBatch, rows: Array | None = None) -> Array:
+        """[B, T]: of each target subword."""
         return -cross_entropy(self(batch, rows).logits, batch["targets"])
 
-    def flip_logit(self, batch: dict[str, Array]) -> Array:
+    def flip_logit(self, batch: OrderedBatch) -> Array:
         """[B]: SOW's log-odds that a paraphrase swaps the input's placeholders."""
         return self.flip(self._encode(batch, None)[0][:, 0])[:, 0]
 
-    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
+    def start(self, batch: OrderedBatch, beams: int, length: int) -> tuple[Any, Any]:
         encoded, bias = self._encode(batch, None)
         cache, visible = kv.start(self._memories(encoded, batch), bias, beams, length)
         read = jnp.zeros((len(encoded), beams), jnp.int32)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax
 import jax.numpy as jnp
 
-from paracore.nn.layers import MASKED, Array, PieceBias
+from paracore.nn.layers import MASKED, Array, SubwordBias
 
 
 def sampled_cross_entropy(
@@ -16,12 +16,12 @@ def sampled_cross_entropy(
     by_frequency: Array,
     size: int,
     key: Array,
-    bias: PieceBias | None = None,
+    bias: SubwordBias | None = None,
 ) -> Array:
-    """The loss [B, T] of `targets`, with the normaliser summed over about `size` pieces.
+    """The loss [B, T] of `targets`, with the normaliser summed over about `size` subwords.
 
-    Counted exactly are the commonest pieces, and each row's targets, `own` pieces [B, S] and
-    biased pieces. Evenly spaced others, from a random offset, stand for the rest of `by_frequency`.
+    Counted exactly are the commonest subwords, and each row's targets, `own` subwords [B, S] and
+    biased subwords. Evenly spaced others, from a random offset, stand for the rest of `by_frequency`.
     No row depends on another, so the loss is the same however a batch is split over devices.
     """
     common = size * 5 // 8

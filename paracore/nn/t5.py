@@ -1,7 +1,7 @@
 """T5, in its original and its gated (v1.1, Flan) form, and its loader."""
 
 import dataclasses
-from typing import Any
+from typing import Any, TypedDict
 
 import jax
 import jax.numpy as jnp
@@ -10,23 +10,22 @@ from flax import linen as nn
 
 from paracore.errors import InputError
 from paracore.nn import cache as kv
-from paracore.nn import hub
 from paracore.nn.layers import (
     Array,
     Attention,
     Dense,
     KeyValue,
-    PieceBias,
+    SubwordBias,
     causal_bias,
     cross_entropy,
     padding_bias,
     segment_bias,
 )
 from paracore.nn.layout import turned_matmul
+from paracore.runtime import hub
+from paracore.text.t5_vocabulary import EOS, PAD
 
-PAD, EOS = 0, 1  # The decoder starts from PAD.
-
-Added = Array | float  # What a subclass adds to the embeddings of the pieces.
+Added = Array | float  # What a subclass adds to the embeddings of the subwords.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +43,16 @@ class T5Config:
     gated: bool
     tied: bool
     scale_output: bool
+
+
+class T5Batch(TypedDict, total=False):
+    """Each array has a row for each example, padded with zeros."""
+
+    ids: Array  # [B, S]: the input's subwords.
+    targets: Array  # [B, T]: the output's, for scoring and training.
+    ids_segments: Array  # [B, S], for `PackedT5`: the number of each subword's example in its row.
+    targets_segments: Array  # [B, T], likewise.
+    encoded: Array  # [B, S, D], for `PreEncodedT5`: the encoder's output.
 
 
 def shifted(targets: Array) -> Array:
@@ -124,11 +133,6 @@ class _Layer(nn.Module):
 
 
 class T5(nn.Module):
-    """A batch may bring the encoder's output as `encoded`.
-
-    A packed batch numbers the examples of each row in `ids_segments` and `targets_segments`.
-    """
-
     config: T5Config
 
     def setup(self) -> None:
@@ -142,21 +146,27 @@ class T5(nn.Module):
         self.encoder_norm = nn.RMSNorm(c.epsilon)
         self.decoder_norm = nn.RMSNorm(c.epsilon)
 
-    def encode(self, batch: dict[str, Array]) -> Array:
+    def encode(self, batch: T5Batch) -> Array:
         ids = batch["ids"]
         x = self.words(ids) + self._features(batch)
         bias = padding_bias(ids != PAD) + self.encoder_distance(ids.shape[1])
-        if "ids_segments" in batch:
-            bias += segment_bias(batch["ids_segments"], batch["ids_segments"])
+        bias += self._separation(batch, "ids", "ids")
         for layer in self.encoder:
             x, _ = layer(x, bias)
         return self.encoder_norm(x)
 
-    def _features(self, batch: dict[str, Array]) -> Added:
+    def _features(self, batch: T5Batch) -> Added:
         return 0.0
 
-    def _memories(self, batch: dict[str, Array]) -> tuple[list[KeyValue], Array]:
-        x = batch["encoded"] if "encoded" in batch else self.encode(batch)
+    def _separation(self, batch: T5Batch, queries: str, keys: str) -> Added:
+        """The attention bias that keeps the examples of one row apart."""
+        return 0.0
+
+    def _encoded(self, batch: T5Batch) -> Array:
+        return self.encode(batch)
+
+    def _memories(self, batch: T5Batch) -> tuple[list[KeyValue], Array]:
+        x = self._encoded(batch)
         return [layer.cross.project(x) for layer in self.decoder], padding_bias(batch["ids"] != PAD)
 
     def _finish(self, x: Array) -> Array:
@@ -166,7 +176,7 @@ class T5(nn.Module):
         return self.words if self.config.tied else self.output_words
 
     def output_vectors(self, ids: Array) -> Array:
-        """A piece's logit is the product of its vector with a decoder state."""
+        """A subword's logit is the product of its vector with a decoder state."""
         return self._output_table()(ids)
 
     def logits(self, states: Array) -> Array:
@@ -174,30 +184,29 @@ class T5(nn.Module):
         flat = turned_matmul(states.reshape(-1, states.shape[-1]), self._output_table().embedding)
         return flat.reshape(*states.shape[:-1], -1)
 
-    def __call__(self, batch: dict[str, Array], added: Added = 0.0) -> Array:
+    def __call__(self, batch: T5Batch, added: Added = 0.0) -> Array:
         """The states [B, T, D] that predict the batch's `targets`."""
         memories, memory_bias = self._memories(batch)
         previous = shifted(batch["targets"])
         x = self.words(jnp.where(previous == EOS, PAD, previous)) + added  # Another example starts.
         bias = causal_bias(x.shape[1]) + self.decoder_distance(x.shape[1])
-        if "ids_segments" in batch:
-            bias += segment_bias(batch["targets_segments"], batch["targets_segments"])
-            memory_bias += segment_bias(batch["targets_segments"], batch["ids_segments"])
+        bias += self._separation(batch, "targets", "targets")
+        memory_bias += self._separation(batch, "targets", "ids")
         for layer, memory in zip(self.decoder, memories, strict=True):
             x, _ = layer(x, bias, (memory, memory_bias))
         return self._finish(x)
 
-    def states(self, batch: dict[str, Array]) -> tuple[Array, PieceBias | None]:
+    def states(self, batch: T5Batch) -> tuple[Array, SubwordBias | None]:
         """The states that predict a batch's targets, and any bias on their logits."""
         return self(batch), None
 
-    def log_probs(self, batch: dict[str, Array]) -> Array:
-        """[B, T]: of each target piece."""
+    def log_probs(self, batch: T5Batch) -> Array:
+        """[B, T]: of each target subword."""
         states, bias = self.states(batch)
         logits = self.logits(states)
         return -cross_entropy(bias.added_to(logits) if bias else logits, batch["targets"])
 
-    def start(self, batch: dict[str, Array], beams: int, length: int) -> tuple[Any, Any]:
+    def start(self, batch: T5Batch, beams: int, length: int) -> tuple[Any, Any]:
         return kv.start(*self._memories(batch), beams, length)
 
     def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
@@ -216,6 +225,21 @@ class T5(nn.Module):
             x, own = layer(x, bias, (memory, cache.memory_bias), (past, position))
             written.append(own)
         return self._finish(x), cache._replace(written=written), visible
+
+
+class PackedT5(T5):
+    """T5 for training on rows that hold several examples each."""
+
+    def _separation(self, batch: T5Batch, queries: str, keys: str) -> Added:
+        segments = {"ids": batch["ids_segments"], "targets": batch["targets_segments"]}
+        return segment_bias(segments[queries], segments[keys])
+
+
+class PreEncodedT5(T5):
+    """T5 for decoding inputs that `encode` has already read."""
+
+    def _encoded(self, batch: T5Batch) -> Array:
+        return batch["encoded"]
 
 
 def _read_layer(tensors: dict[str, np.ndarray], at: str, gated: bool) -> dict[str, Any]:

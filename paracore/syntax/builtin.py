@@ -7,14 +7,13 @@ from typing import Any
 import jax
 import numpy as np
 
-from paracore import batching, devices
 from paracore.nn import bert, lora
 from paracore.nn.layout import for_inference
+from paracore.runtime import batching, devices, exports
 from paracore.syntax import dependencies, network, trees
 from paracore.syntax.parser import Parse, check_length
 from paracore.text.tokens import Token, words_of
 from paracore.text.wordpieces import WordPieces
-from paracore.training import storage
 
 WEIGHTS = Path(__file__).parent / "weights"
 _SPAN_THRESHOLD = -0.3  # On the logit; chosen on the development trees.
@@ -25,7 +24,7 @@ class BuiltinParser:
         self.name = "untrained"
         self.spec = spec
         encoder, self.base = bert.load_encoder(spec["base"])
-        self.pieces = WordPieces(bert.load_tokenizer(spec["base"]))
+        self.subwords = WordPieces(bert.load_tokenizer(spec["base"]))
         self.scorers = network.Scorers(
             encoder, len(spec["tags"]), len(spec["labels"]), spec["width"], spec["dropout"]
         )
@@ -33,13 +32,13 @@ class BuiltinParser:
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "BuiltinParser":
-        stored = storage.load_model(folder or WEIGHTS, kinds=("parser",))
+        stored = exports.read_model(folder or WEIGHTS, kinds=("parser",))
         parser = cls(stored.spec)
-        parser.use(stored.params)
+        parser.set_weights(stored.params)
         parser.name = f"builtin-{stored.digest()}"
         return parser
 
-    def use(self, params: dict[str, Any]) -> None:
+    def set_weights(self, params: dict[str, Any]) -> None:
         merged = for_inference(lora.merge(self.base, params["adapter"]))
         self._weights = devices.replicate((merged, params["scorers"]))
 
@@ -50,7 +49,7 @@ class BuiltinParser:
     def parse(self, sentences: Sequence[Sequence[Token]]) -> list[Parse]:
         for tokens in sentences:
             check_length(tokens)
-        examples = [network.encode_words(self.pieces, words_of(tokens)) for tokens in sentences]
+        examples = [network.encode_words(self.subwords, words_of(tokens)) for tokens in sentences]
         results = self._predict(self._weights, examples)
         return [self._decode(*both) for both in zip(sentences, results, strict=True)]
 

@@ -15,9 +15,9 @@ _SHAPES = 8
 _REACH = 24  # Distances beyond this share one learnt bias.
 
 
-def encode_words(pieces: WordPieces, words: Sequence[str]) -> dict[str, list[int]]:
-    """The network's inputs. `shapes` gives back what uncased pieces lose: case and word starts."""
-    example = pieces.encode(words)
+def encode_words(subwords: WordPieces, words: Sequence[str]) -> dict[str, list[int]]:
+    """The network's inputs. `shapes` gives back what uncased subwords lose: case and word starts."""
+    example = subwords.encode(words)
     caseless = not any(character.isupper() for word in words for character in word)
     cases = [0 if caseless else 1 + word[:1].isupper() + word.isupper() for word in words]
     cases, slots = [0, 0, *cases, 0], example["slots"]
@@ -64,11 +64,11 @@ class Scorers(nn.Module):
             {"params": encoder_params}, batch["ids"], slots > 0, extra=shapes
         )
         mix = jax.nn.softmax(3 * self.param("layer_mix", zeros, len(states)))
-        pieces = sum(weight * state for weight, state in zip(mix, states, strict=True))
+        subwords = sum(weight * state for weight, state in zip(mix, states, strict=True))
 
         member = jax.nn.one_hot(slots - 1, slots.shape[1], axis=1)
         present = member.sum(-1, keepdims=True) > 0
-        x = nn.LayerNorm(name="word_norm")(member @ pieces) * present
+        x = nn.LayerNorm(name="word_norm")(member @ subwords) * present
         x = Dropout(self.dropout)(x, rows)
         window = jnp.concatenate([_shift(x, -1), x, _shift(x, 1)], axis=-1)
         x = nn.LayerNorm(name="context_norm")(x + nn.gelu(Dense(size, name="context")(window)))

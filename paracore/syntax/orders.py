@@ -11,8 +11,8 @@ from typing import TypeVar
 import numpy as np
 
 from paracore.errors import InputError
-from paracore.metrics.lexical import is_content_word
 from paracore.syntax import dependencies
+from paracore.text.lexical import is_content_word
 from paracore.text.tokens import is_word
 
 T = TypeVar("T")

@@ -3,15 +3,12 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol
 
 from paracore.errors import InputError, isolating_errors
 from paracore.syntax.trees import Tree
 from paracore.text.sentences import split_sentences
-from paracore.text.tokens import Token, split_on_spaces, tokenize, words_of
-
-MAX_TOKENS = 120
+from paracore.text.tokens import MAX_TOKENS, Token, split_on_spaces, tokenize, words_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,16 +71,3 @@ def parse_lines(
         return [[next(parses) for _ in sentences] for sentences in split]
 
     return isolating_errors(attempt, lines)
-
-
-def load_parser(name: str = "builtin") -> Parser:
-    """`builtin`, `stanza`, or the folder of a parser trained with configs/parser.py."""
-    if name == "stanza":
-        from paracore.syntax.stanza_parser import StanzaParser
-
-        return StanzaParser()
-    if name != "builtin" and not Path(name).is_dir():
-        raise InputError(f"the parser must be builtin, stanza or a folder, not {name!r}")
-    from paracore.syntax.builtin import BuiltinParser
-
-    return BuiltinParser.load(None if name == "builtin" else Path(name))

@@ -4,6 +4,8 @@ import dataclasses
 import re
 from collections.abc import Sequence
 
+MAX_TOKENS = 120  # In one sentence.
+
 _BRACKET_NAMES = {
     "-lrb-": "(",
     "-rrb-": ")",

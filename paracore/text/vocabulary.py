@@ -1,6 +1,7 @@
 """The SentencePiece vocabulary of the models that are trained from scratch."""
 
 import functools
+import hashlib
 import io
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +14,7 @@ PAD, BOS, EOS, UNKNOWN, X, Y = range(6)
 
 
 def train_vocabulary(sentences: Iterable[Sequence[str]], size: int) -> bytes:
-    """BPE over lower-cased tokens. A small corpus gives fewer than `size` pieces."""
+    """BPE over lower-cased tokens. A small corpus gives fewer than `size` subwords."""
     model = io.BytesIO()
     try:
         sentencepiece.SentencePieceTrainer.train(
@@ -32,38 +33,43 @@ def train_vocabulary(sentences: Iterable[Sequence[str]], size: int) -> bytes:
             minloglevel=2,
         )
     except RuntimeError as error:
-        raise InputError(f"cannot train a vocabulary of {size} pieces: {error}") from error
+        raise InputError(f"cannot train a vocabulary of {size} subwords: {error}") from error
     return model.getvalue()
 
 
 class Vocabulary:
     """Lower-cases, and spells unknown characters in bytes, so that no word is lost."""
 
-    def __init__(self, model: bytes):
-        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
-        self.pieces = functools.lru_cache(maxsize=100_000)(self._pieces)
+    def __init__(self, model: bytes | None):
+        self._processor = sentencepiece.SentencePieceProcessor()
+        try:
+            self._processor.LoadFromSerializedProto(model or b"")
+        except RuntimeError as error:
+            raise InputError("its vocab.model is missing or damaged") from error
+        self.digest = hashlib.sha256(model or b"").hexdigest()
+        self.subwords = functools.lru_cache(maxsize=100_000)(self._subwords)
 
     def __len__(self) -> int:
         return self._processor.vocab_size()
 
-    def _pieces(self, word: str) -> list[int]:
+    def _subwords(self, word: str) -> list[int]:
         return self._processor.encode(plain_form(word).lower()) or [UNKNOWN]
 
-    def spelling(self, piece: int) -> bytes:
-        name = self._processor.id_to_piece(piece)
-        if self._processor.is_byte(piece):
+    def spelling(self, subword: int) -> bytes:
+        name = self._processor.id_to_piece(subword)
+        if self._processor.is_byte(subword):
             return bytes.fromhex(name[3:-1])
-        return b"" if piece <= Y else name.replace("▁", " ").encode()
+        return b"" if subword <= Y else name.replace("▁", " ").encode()
 
     def words(self, ids: Sequence[int]) -> list[str | int]:
-        """Joins pieces into words. The placeholders X and Y stay as their ids."""
+        """Joins subwords into words. The placeholders X and Y stay as their ids."""
         words: list[str | int] = []
         run: list[int] = []
-        for piece in (*map(int, ids), EOS):
-            if piece in (X, Y, EOS):
+        for subword in (*map(int, ids), EOS):
+            if subword in (X, Y, EOS):
                 words += self._processor.decode(run).split()
-                words += [piece] if piece != EOS else []
+                words += [subword] if subword != EOS else []
                 run = []
             else:
-                run.append(piece)
+                run.append(subword)
         return words

@@ -8,7 +8,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from paracore.errors import InputError
-from paracore.training import storage
+from paracore.runtime.checkpoints import Checkpoints
 
 log = logging.getLogger("sowreap")
 
@@ -82,7 +82,7 @@ def config_of_run(config: ConfigDict, workdir: Path, overrides: Mapping[str, Any
 
     That run goes on under its stored settings, with the `overrides` from the command line.
     """
-    latest = storage.Checkpoints(workdir, "latest")
+    latest = Checkpoints(workdir, "latest")
     stored = ConfigDict(latest.meta()["config"]) if latest.step() else config
     if stored.task != config.task or stored.get("revision", 1) == config.get("revision", 1):
         return config

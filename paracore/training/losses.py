@@ -6,9 +6,9 @@ from typing import Any
 import jax
 from flax import linen as nn
 
-from paracore import batching
+from paracore.runtime import batching
 from paracore.text.vocabulary import PAD
-from paracore.training.task import Loss, Noise, Params
+from paracore.training.task import Loss, Params, StepContext
 
 
 def initial_params(network: nn.Module, inputs: Iterable[str], seed: int) -> Params:
@@ -17,13 +17,19 @@ def initial_params(network: nn.Module, inputs: Iterable[str], seed: int) -> Para
 
 
 def applied(
-    network: nn.Module, params: Params, batch: Any, noise: Noise | None, method: str | None = None
+    network: nn.Module,
+    params: Params,
+    batch: Any,
+    context: StepContext | None,
+    method: str | None = None,
 ) -> Any:
-    """The network's output, with dropout if there is `noise`."""
-    rngs = noise and {"dropout": noise.key}
-    return network.apply({"params": params}, batch, noise and noise.rows, rngs=rngs, method=method)
+    """The network's output, with dropout if there is `context`."""
+    rngs = context and {"dropout": context.key}
+    return network.apply(
+        {"params": params}, batch, context and context.rows, rngs=rngs, method=method
+    )
 
 
-def likelihood(network: nn.Module, params: Params, batch: Any, noise: Noise | None) -> Loss:
-    log_probs, real = applied(network, params, batch, noise, "log_probs"), batch["targets"] != PAD
+def likelihood(network: nn.Module, params: Params, batch: Any, context: StepContext | None) -> Loss:
+    log_probs, real = applied(network, params, batch, context, "log_probs"), batch["targets"] != PAD
     return Loss(-(log_probs * real).sum(), real.sum(), {})

@@ -9,7 +9,7 @@ from pathlib import Path
 import tensorboardX
 import tqdm
 
-from paracore.text import files
+from paracore.runtime import files
 
 log = logging.getLogger("sowreap")
 

@@ -12,10 +12,10 @@ import numpy as np
 import optax
 from ml_collections import ConfigDict
 
-from paracore import devices
-from paracore.batching import Batch
 from paracore.nn.precision import narrowed, with_transposes
-from paracore.training.task import Loss, Noise, Params, Task
+from paracore.runtime import devices
+from paracore.runtime.batching import Batch
+from paracore.training.task import Loss, Params, StepContext, Task
 
 T = TypeVar("T")
 _AHEAD = 3
@@ -37,8 +37,8 @@ def mean_metrics(losses: Iterable[Loss]) -> dict[str, float]:
 class Steps:
     """`state` is a replicated dictionary of `params` and `optimizer`."""
 
-    def __init__(self, task: Task, config: ConfigDict):
-        self._task, self._config = task, config
+    def __init__(self, task: Task):
+        self._task, self._config = task, (config := task.config)
         self.optimizer = optax.chain(
             optax.clip_by_global_norm(config.clip_norm), optax.scale_by_adam(b2=config.adam_beta2)
         )
@@ -56,7 +56,7 @@ class Steps:
 
         def objective(params: Params, part: Any, rows: jax.Array) -> tuple[jax.Array, Loss]:
             params = narrowed(params, self._config.precision)
-            loss = self._task.loss(params, frozen, part, Noise(key, rows, clock["progress"]))
+            loss = self._task.loss(params, frozen, part, StepContext(key, rows, clock["progress"]))
             return loss.total, loss
 
         of_part = functools.partial(jax.grad(objective, has_aux=True), params)
@@ -110,8 +110,8 @@ class Steps:
         loss, stopping = devices.unreplicate(outcome)
         return state, loss, bool(stopping)
 
-    def evaluate(self, state: Any) -> dict[str, float]:
-        batches = (devices.shard(batch, across_hosts=True) for batch in self._task.dev_batches())
+    def evaluate(self, state: Any, dev: Iterable[Batch]) -> dict[str, float]:
+        batches = (devices.shard(batch, across_hosts=True) for batch in dev)
         return mean_metrics(
             devices.unreplicate(self._evaluate(state["params"], self._frozen, b)) for b in batches
         )

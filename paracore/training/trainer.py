@@ -15,16 +15,15 @@ import filelock
 import jax
 import numpy as np
 from flax import traverse_util
-from ml_collections import ConfigDict
 
-from paracore import devices
 from paracore.errors import InputError
-from paracore.text import files
-from paracore.training import signals, storage
+from paracore.runtime import devices, exports, files
+from paracore.runtime.checkpoints import Checkpoints
+from paracore.training import signals
 from paracore.training.config import ADJUSTABLE
 from paracore.training.report import Report
 from paracore.training.steps import Steps, mean_metrics
-from paracore.training.task import Loss, Params, Position, Task
+from paracore.training.task import Batches, Loss, Params, Position, Task
 
 log = logging.getLogger("sowreap")
 
@@ -40,14 +39,14 @@ class _Progress:
     stale_evaluations: int = 0
 
 
-def train(task: Task, config: ConfigDict, workdir: Path, profile: bool = False) -> Path:
+def train(task: Task, batches: Batches, workdir: Path, profile: bool = False) -> Path:
     """Trains in `workdir`, resuming any run there; returns the folder of the best export.
 
     Among several processes, every one reads the folder and only the first writes to it.
     """
     for name in ("steps", "log_every", "eval_every", "batch_pieces", "accumulate"):
-        if config[name] < 1:
-            raise InputError(f"config.{name} must be at least 1, not {config[name]}")
+        if task.config[name] < 1:
+            raise InputError(f"config.{name} must be at least 1, not {task.config[name]}")
     with files.writing(workdir), contextlib.ExitStack() as stack:
         if devices.is_first_host():
             workdir.mkdir(parents=True, exist_ok=True)
@@ -55,16 +54,17 @@ def train(task: Task, config: ConfigDict, workdir: Path, profile: bool = False) 
                 stack.enter_context(filelock.FileLock(workdir / "lock", timeout=0))
             except filelock.Timeout as error:
                 raise InputError(f"another trainer is running in {workdir}") from error
-        return _Run(task, config, workdir).finish(profile)
+        return _Run(task, batches, workdir).finish(profile)
 
 
 class _Run:
-    def __init__(self, task: Task, config: ConfigDict, workdir: Path):
-        self.task, self.config, self.workdir = task, config, workdir
+    def __init__(self, task: Task, batches: Batches, workdir: Path):
+        self.task, self.batches, self.workdir = task, batches, workdir
+        self.config = config = task.config
         self.settings = json.loads(config.to_json())
-        self.steps = Steps(task, config)
-        self.latest = storage.Checkpoints(workdir, "latest")
-        self.best = storage.Checkpoints(workdir, "best")
+        self.steps = Steps(task)
+        self.latest = Checkpoints(workdir, "latest")
+        self.best = Checkpoints(workdir, "best")
 
         params = task.initial_params(config.seed)
         state = {"params": params, "optimizer": self.steps.optimizer.init(params)}
@@ -79,15 +79,15 @@ class _Run:
         elif config.init_from:
             state["params"] = self._borrowed_params(params)
         if not devices.hosts_agree(
-            zlib.crc32(f"{self.progress} {task.data_fingerprint}".encode()) >> 1
+            zlib.crc32(f"{self.progress} {task.data.fingerprint}".encode()) >> 1
         ):
             raise InputError(f"the processes do not all see the same data and the same {workdir}")
         if devices.is_first_host():
-            storage.write_vocabulary(workdir, task.vocabulary)
+            exports.write_vocabulary(workdir, task.vocabulary)
         self.state = devices.replicate(state)
 
     def _check_same_run(self, meta: dict[str, Any]) -> None:
-        """Settings that only one release has are passed over, so that old runs still resume."""
+        """A setting that only one side has is passed over: `config_of_run` has dealt with those."""
         then, now = (
             traverse_util.flatten_dict(c, is_leaf=lambda at, _: at == ("corpus_weights",), sep=".")
             for c in (meta["config"], self.settings)
@@ -97,7 +97,7 @@ class _Run:
             for name in sorted(then.keys() & now.keys() - ADJUSTABLE)
             if then[name] != now[name]
         ]
-        if meta["data_fingerprint"] != self.task.data_fingerprint:
+        if meta["data_fingerprint"] != self.task.data.fingerprint:
             changes.append("the data differs")
         if changes:
             raise InputError(
@@ -106,7 +106,7 @@ class _Run:
 
     def _borrowed_params(self, like: Params) -> Params:
         kinds = (self.task.spec["kind"], *self.task.relatives)
-        stored = storage.load_model(Path(self.config.init_from), kinds)
+        stored = exports.read_model(Path(self.config.init_from), kinds)
         params = like | stored.params
         same_shapes = jax.tree.map(np.shape, params) == jax.tree.map(np.shape, like)
         if not same_shapes or stored.vocabulary != self.task.vocabulary:
@@ -128,15 +128,15 @@ class _Run:
             return self.workdir / "export"
         if self.progress.step < self.config.steps:
             log.info("stopped early at step %d: the dev loss no longer falls", self.progress.step)
-        model = storage.load_model(self.workdir, kinds=(self.task.spec["kind"],))
+        model = exports.read_model(self.workdir, kinds=(self.task.spec["kind"],))
         config = {k: v for k, v in self.settings.items() if k not in _PATHS}
         training = {"config": config, "step": self.best.step(), "dev_loss": self.progress.best_loss}
-        storage.export_model(self.workdir / "export", model, training)
+        exports.export_model(self.workdir / "export", model, training)
         return self.workdir / "export"
 
     def _loop(self, report: Report | None, received: list[int], profile: bool) -> None:
         progress, config, first = self.progress, self.config, self.progress.step
-        batches = self.steps.prefetched(self.task.train_batches(Position(*progress.position)))
+        batches = self.steps.prefetched(self.batches.train(Position(*progress.position)))
         losses: list[Loss] = []
         saved_at = logged_at = time.monotonic()
         while not self._done():
@@ -182,7 +182,7 @@ class _Run:
 
     def _evaluate(self, report: Report | None) -> None:
         progress = self.progress
-        metrics = self.steps.evaluate(self.state)
+        metrics = self.steps.evaluate(self.state, self.batches.dev())
         self._check_finite(metrics["loss"])
         if report:
             measures, samples = self.task.inspect(devices.unreplicate(self.state["params"]))
@@ -192,7 +192,7 @@ class _Run:
             progress.best_loss, progress.stale_evaluations = metrics["loss"], 0
             self._save(self.best, {"params": self.state["params"]})
 
-    def _save(self, checkpoints: storage.Checkpoints, replicated: dict[str, Any]) -> None:
+    def _save(self, checkpoints: Checkpoints, replicated: dict[str, Any]) -> None:
         if not devices.is_first_host():
             return
         trees = devices.unreplicate(replicated)
@@ -200,7 +200,7 @@ class _Run:
         meta = {
             "spec": self.task.spec,
             "config": self.settings,
-            "data_fingerprint": self.task.data_fingerprint,
+            "data_fingerprint": self.task.data.fingerprint,
             "progress": dataclasses.asdict(self.progress),
         }
         checkpoints.save(self.progress.step, trees, meta)

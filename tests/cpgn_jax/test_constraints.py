@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cpgn_jax import catalogue
-from cpgn_jax.constraints import KINDS, Pair, Tree, draw_values, kinds_named
+from cpgn_jax.constraints import TYPES, Pair, Tree, draw_values, types_named
 from paracore.errors import InputError
 from paracore.syntax.templates import LABELS, read_template
 from paracore.text.patterns import Pattern
@@ -18,23 +18,23 @@ PAIR = Pair(SOURCE, TARGET, lambda: AFTER, 0.9)
 
 def draws(name, varied):
     rng = np.random.default_rng(0)
-    return [KINDS[name].draw(PAIR, rng, varied) for _ in range(60)]
+    return [TYPES[name].draw(PAIR, rng, varied) for _ in range(60)]
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", TYPES)
 @pytest.mark.parametrize("varied", [False, True])
 def test_a_drawn_value_holds_in_its_pair_and_encodes_within_its_alphabet(name, varied):
-    kind = KINDS[name]
+    kind = TYPES[name]
     for value in draws(name, varied):
         assert kind.error(value, PAIR) == 0
         members = [member for group in kind.encode(value) for member in group]
         assert all(0 <= m < kind.symbols if isinstance(m, int) else kind.has_words for m in members)
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", TYPES)
 def test_a_copy_of_the_source_breaks_each_kind(name):
     copy = Pair(SOURCE, SOURCE + " Yes.", lambda: BEFORE, 1.0)
-    assert all(KINDS[name].error(value, copy) > 0 for value in draws(name, False))
+    assert all(TYPES[name].error(value, copy) > 0 for value in draws(name, False))
 
 
 def test_the_papers_patterns_are_one_or_two_changed_words_in_order():
@@ -46,7 +46,7 @@ def test_the_papers_patterns_are_one_or_two_changed_words_in_order():
 
 
 def test_an_exclusion_is_encoded_as_in_training_though_requests_split_it():
-    drawn, kind = Pattern.read("* old * because *"), KINDS["exclude"]
+    drawn, kind = Pattern.read("* old * because *"), TYPES["exclude"]
     assert kind.encode(tuple(drawn.phrases())) == kind.encode((drawn,))
 
 
@@ -58,13 +58,13 @@ def test_a_tree_is_encoded_as_its_prefix_bracketing():
 
 
 def test_dropout_gives_every_subset_and_no_dropout_gives_all():
-    rng, kinds = np.random.default_rng(0), kinds_named(["length", "include"])
+    rng, kinds = np.random.default_rng(0), types_named(["length", "include"])
     assert len({tuple(draw_values(kinds, PAIR, rng, 0.5, False)) for _ in range(60)}) == 4
     assert {tuple(draw_values(kinds, PAIR, rng, 0, False)) for _ in range(9)} == {
         ("length", "include")
     }
     with pytest.raises(InputError, match="'lenght' is no constraint"):
-        kinds_named(["lenght"])
+        types_named(["lenght"])
 
 
 def test_only_templates_whose_parts_a_sentence_has_suit_it():

@@ -8,18 +8,16 @@ import pytest
 
 from configs import cpgn, cpgn_t5
 from cpgn_jax import constraints
-from cpgn_jax.job import Job
-from cpgn_jax.paraphraser import load_writer
+from cpgn_jax.job import CpgnJob
+from cpgn_jax.kinds import CPGN_KINDS
 from cpgn_jax.tasks import CpgnT5Task, CpgnTask
-from paracore import batching
-from paracore.decoding.search import Search
 from paracore.nn import lora
 from paracore.nn.copy_lstm import CopyLstm, LstmConfig
 from paracore.nn.layers import cross_entropy
+from paracore.runtime import batching, exports
+from paracore.search.beam import Search
 from paracore.text.patterns import Pattern
 from paracore.text.style import Sentence
-from paracore.training import storage
-from paracore.training.trainer import train
 
 WORDS = ("the", "of", "in", "is", "to", "was")
 SMALL = {"word_width": 24, "width": 48, "symbol_width": 8, "constraint_width": 24, "dropout": 0.0}
@@ -38,11 +36,11 @@ def make_task(kind, prepared, make_t5, **settings):
 def job(words, **values):
     """The tags differ, since a tiny random T5 has little sense of position."""
     labels = (("NN", "NP"),) + (("VB", "VP"),) * (len(words) - 1)
-    return Job(Sentence.of(" ".join(words)), labels, values)
+    return CpgnJob(Sentence.of(" ".join(words)), labels, values)
 
 
-@pytest.mark.parametrize("kind", ["lstm", pytest.param("t5", marks=pytest.mark.slow)])
-def test_one_model_learns_to_obey_any_subset(prepared, make_t5, tmp_path, kind):
+@pytest.mark.parametrize("kind", ["lstm", "t5"])
+def test_one_model_learns_to_obey_any_subset(train, prepared, make_t5, tmp_path, kind):
     task = make_task(kind, prepared, make_t5, constraints="length,include", eval_every=5000)
     if kind == "lstm":
         task.config.update(steps=600, learning_rate=3e-3, buckets=(4,))
@@ -56,22 +54,22 @@ def test_one_model_learns_to_obey_any_subset(prepared, make_t5, tmp_path, kind):
             cases.append((job(words, **{n: v for n, v in values.items() if v}), " ".join(wanted)))
     np.random.default_rng(0).shuffle(cases)
     examples = [
-        {**task.writer.inputs(own), "targets": task.writer.codec.encode(Sentence.of(target))}
+        {**task.model.inputs(own), "targets": task.model.codec.encode(Sentence.of(target))}
         for own, target in cases[40:]
     ]
-    task.train_examples = lambda block, rng: examples * 4
-    task.dev_examples = lambda: examples[:8]
-    task._inspected = cases[:1]
+    task.data.train = lambda block, rng: examples * 4
+    task.data.dev = lambda: examples[:8]
+    task.inspect = lambda params: ({}, [])
     jobs, wanted = zip(*cases[:40], strict=True)
-    written = load_writer(train(task, task.config, tmp_path)).write(jobs, Search(beams=1))
+    written = exports.load_model(train(task, tmp_path), CPGN_KINDS).generate(jobs, Search(beams=1))
     assert sum(a[0].text == b for a, b in zip(written, wanted, strict=True) if a) >= 36
 
 
 @pytest.mark.parametrize("kind", ["lstm", "t5"])
 def test_stepping_equals_teacher_forcing_under_every_constraint(prepared, make_t5, kind):
     task = make_task(kind, prepared, make_t5, constraint_dropout=0.0, varied_draws=False)
-    rng, network = np.random.default_rng(0), task.writer.network
-    examples = task._convert(itertools.islice(task.data.read("train"), 3), rng)
+    rng, network = np.random.default_rng(0), task.model.network
+    examples = task.records.converted(itertools.islice(task.records.prepared.read("train"), 3), rng)
     batch = batching.stack(examples, 4, 128)
     targets = batch["targets"] = batch["targets"][:, :12]
     params = jax.tree.map(
@@ -79,7 +77,7 @@ def test_stepping_equals_teacher_forcing_under_every_constraint(prepared, make_t
     )
     if kind == "t5":
         assert batch["named"].any() and batch["leaves"].any()
-        params = lora.merge(task.writer.base, params)
+        params = lora.merge(task.model.base, params)
 
     @jax.jit
     def both(params):
@@ -94,7 +92,7 @@ def test_stepping_equals_teacher_forcing_under_every_constraint(prepared, make_t
             logits, *carry = network.apply({"params": params}, *carry, *given, method="step")
             return tuple(carry), logits[:, 0]
 
-        read = np.pad(targets, ((0, 0), (1, 0)), constant_values=task.writer.codec.start_id)
+        read = np.pad(targets, ((0, 0), (1, 0)), constant_values=task.model.codec.start_id)
         start = network.apply({"params": params}, batch, 1, 12, method="start")
         return forced, jax.lax.scan(step, start, (read.T[:-1, :, None], np.arange(12)))[1]
 
@@ -106,7 +104,7 @@ def test_stepping_equals_teacher_forcing_under_every_constraint(prepared, make_t
 
 
 def test_a_new_kind_of_constraint_is_one_class(prepared, make_t5, monkeypatch):
-    class Commas(constraints.Kind):
+    class Commas(constraints.ConstraintType):
         name, symbols, is_scalar = "commas", 4, True
 
         def draw(self, pair, rng, varied):
@@ -118,32 +116,33 @@ def test_a_new_kind_of_constraint_is_one_class(prepared, make_t5, monkeypatch):
         def error(self, value, pair):
             return abs(pair.target.count(",") - value)
 
-    monkeypatch.setitem(constraints.KINDS, "commas", Commas())
+    monkeypatch.setitem(constraints.TYPES, "commas", Commas())
     for kind in ("lstm", "t5"):
         task = make_task(kind, prepared, make_t5, constraints="commas", constraint_dropout=0.0)
-        inputs = [task.writer.inputs(job(WORDS, **v)) for v in ({}, {"commas": 0}, {"commas": 2})]
+        inputs = [task.model.inputs(job(WORDS, **v)) for v in ({}, {"commas": 0}, {"commas": 2})]
         assert inputs[0] != inputs[1] != inputs[2]
-        batch = batching.stack(task.dev_examples()[:2], 2, 64)
+        batch = batching.stack(task.data.dev()[:2], 2, 64)
         params = task.initial_params(0)
         assert jax.eval_shape(task.loss, params, task.frozen, batch, None).total.shape == ()
 
 
-def test_the_t5_model_can_start_from_a_reap_adapter(prepared, make_t5, tmp_path):
+def test_the_t5_model_can_start_from_a_reap_adapter(train, prepared, make_t5, tmp_path):
     settings = {"steps": 1, "learning_rate": 0.0, "init_from": str(tmp_path / "reap")}
     task = make_task("t5", prepared, make_t5, **settings)
     task.config.buckets = (64,)
     task.inspect = lambda params: ({}, [])
     adapter = {name: part for name, part in task.initial_params(7).items() if name != "steering"}
-    storage.export_model(tmp_path / "reap", storage.StoredModel({"kind": "reap_t5"}, adapter), {})
-    trained = storage.load_model(train(task, task.config, tmp_path / "run"), ["cpgn_t5"]).params
+    exports.export_model(tmp_path / "reap", exports.StoredModel({"kind": "reap_t5"}, adapter), {})
+    trained = exports.read_model(train(task, tmp_path / "run"), ["cpgn_t5"]).params
     assert "steering" in trained
     np.testing.assert_allclose(trained["words"]["rows"], adapter["words"]["rows"], atol=1e-2)
 
 
-def test_copying_heeds_the_piece_just_written():
+def test_copying_attends_after_it_reads_the_last_subword():
+    """Attention from before would make the second subword's copy weights the same in both rows."""
     network = CopyLstm(LstmConfig(vocab_size=20, **SMALL))
-    batch = {"ids": np.array([[7, 8, 9]] * 2), "targets": np.array([[7, 9], [8, 9]])}
+    batch = {"ids": np.array([[7, 8, 9]] * 3), "targets": np.array([[7, 9], [8, 9], [7, 9]])}
     params = network.init(jax.random.key(0), batch)["params"]
     params["gate"] = {"kernel": 0 * params["gate"]["kernel"], "bias": np.array([50.0])}
-    after_one, after_another = network.apply({"params": params}, batch)[:, 1]
-    assert abs(after_one - after_another) > 1e-5
+    after_one, after_another, again = network.apply({"params": params}, batch)[:, 1]
+    assert abs(after_one - after_another) > 100 * abs(after_one - again) + 1e-5

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cpgn_jax import Cpgn, Request
+from cpgn_jax import Request
 from paracore.syntax.templates import Template, read_template
 from paracore.text.tokens import tokenize
 
@@ -14,8 +14,8 @@ FRONTED = "(S(SBAR)(,)(NP)(VP)(.))"
 
 
 @pytest.fixture(scope="module")
-def model(tools, few_shapes):
-    return Cpgn(None, tools)
+def model(paraphraser, few_shapes):
+    return paraphraser.pipeline("cpgn")
 
 
 def texts(result):
@@ -77,9 +77,10 @@ def test_nohard_reports_what_was_broken(model):
 
 
 def test_a_paragraph_is_never_returned_with_a_banned_word(model):
-    [result] = model.paraphrase(f"{TEXT} Rain.", exclude="rain")
-    assert not any(re.search(r"\brain\b", p.text, re.I) for p in result.paraphrases)
-    assert result.notes
+    asked = [Request(f"{TEXT} Rain.", exclude=word) for word in ("old", "rain")]
+    served, unserved = model.paraphrase(asked, min_quality=0)
+    assert all(re.fullmatch(r"(?i)(?!.*\bold\b).*\. \w+\.", text) for text in texts(served))
+    assert not unserved.paraphrases and "broke a control as a whole text" in unserved.notes[-1]
 
 
 def test_what_it_cannot_serve_is_refused(model):

@@ -9,7 +9,6 @@ from input_pipeline.judge_task import JudgeTask, area_under_roc, fit_calibration
 from input_pipeline.labels import Labelled
 from paracore.errors import InputError
 from paracore.judging.judge import Judge
-from paracore.training.trainer import train
 
 
 def test_labels_are_read_by_name_as_natural_text(tmp_path):
@@ -70,7 +69,7 @@ def test_calibration_recovers_the_true_odds_and_auc_counts_pairs():
     assert area_under_roc(np.array([4, 3, 2, 1]), np.array([True, False, True, False])) == 0.75
 
 
-def test_a_judge_learns_through_the_trainer_and_loads_calibrated(make_deberta, tmp_path):
+def test_a_judge_learns_through_the_trainer_and_loads_calibrated(train, make_deberta, tmp_path):
     def row(n):
         return f"item {n} is here\titem {n} is {('gone', 'here')[n % 2]} now\t{n % 2}\n"
 
@@ -79,7 +78,7 @@ def test_a_judge_learns_through_the_trainer_and_loads_calibrated(make_deberta, t
     config.update(data=str(tmp_path / "labels.tsv"), dev_share=0.2, buckets=(16,), steps=60)
     config.update(batch_pieces=256, learning_rate=1e-2, warmup_steps=5)
     config.model.update(base=make_deberta()[0], rank=2)
-    export = train(JudgeTask(config), config, tmp_path / "run")
+    export = train(JudgeTask(config), tmp_path / "run")
     *_, last = (tmp_path / "run" / "metrics.jsonl").read_text().splitlines()
     assert json.loads(last)["auc"] == 1
     judge = Judge.load(export)

@@ -2,8 +2,8 @@ import jax
 import numpy as np
 
 from input_pipeline.packing import packed
-from paracore import batching
 from paracore.nn import t5
+from paracore.runtime import batching
 
 
 def test_every_example_gets_a_place_and_no_row_overflows():
@@ -25,5 +25,10 @@ def test_t5_scores_packed_examples_as_it_does_separate_ones(make_t5):
     ]
     score = jax.jit(lambda batch: network.apply({"params": params}, batch, method="log_probs"))
     apart = score(batching.stack(examples, 2, 10))
+    score = jax.jit(
+        lambda batch: t5.PackedT5(network.config).apply(
+            {"params": params}, batch, method="log_probs"
+        )
+    )
     [together] = score(batching.stack(packed(examples, {"ids": 10, "targets": 10}), 1, 10))
     np.testing.assert_allclose(together[:7], [*apart[0, :3], *apart[1, :4]], atol=1e-4)

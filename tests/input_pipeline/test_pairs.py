@@ -9,7 +9,7 @@ from paracore.errors import InputError
 
 def read(tmp_path, content, name="p.txt", form="auto"):
     (tmp_path / name).write_text(content)
-    return list(pairs.read_pairs(tmp_path / name, form))
+    return list(pairs.read_pairs(tmp_path / name, pairs.Reading(form)))
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,6 @@ def read(tmp_path, content, name="p.txt", form="auto"):
         'a "b\tc d\ne\tf\n',
         'source\ttarget\tgroup\na "b\tc d\t7\n\ne\tf\t8',
         'a "b\nc d\n\n\ne\nf\n',
-        'c d\ta "b\t0.81\nf\te\t0.5\n',
     ],
 )
 def test_every_form_gives_the_same_pairs(tmp_path, content):
@@ -49,12 +48,15 @@ def test_bare_quotes_do_not_join_rows_but_a_spreadsheets_do(tmp_path):
 def test_a_doubtful_layout_is_never_read_in_silence(tmp_path, caplog):
     assert len(read(tmp_path, "old\tnew\nWe left.\tWe went.\n")) == 2
     assert "reading old | new as data" in caplog.text
-    with pytest.raises(InputError, match=r"every line .* has a semicolon"):
+    with pytest.raises(InputError, match=r"every line .* has ';'"):
         read(tmp_path, "We left.;We went.\nGo on.;Proceed.\n")
 
 
 def test_the_third_column_is_a_score_or_a_group(tmp_path):
-    assert read(tmp_path, "a\tb\t0.25")[0].score == 0.25
+    [pair] = read(tmp_path, "a\tb\t0.25", form="paranmt")
+    assert (pair.source, pair.target, pair.score) == ("b", "a", 0.25)
+    with pytest.raises(InputError, match="--input_format=paranmt"):
+        read(tmp_path, "a\tb\t0.25")
     [pair] = read(tmp_path, "a\tb\t25")
     assert pair.group == "25" and math.isnan(pair.score)
     assert read(tmp_path, "a\tb\t0.25", form="tsv")[0].group == "0.25"
@@ -137,7 +139,9 @@ def test_rows_that_may_be_no_paraphrases_must_be_selected(tmp_path):
         read(tmp_path, rows, "p.tsv")
     with pytest.raises(InputError, match="--label=1"):
         read(tmp_path, f"question1\tquestion2\tis_duplicate\n{rows}", "p.tsv")
-    assert [p.target for p in pairs.read_pairs(tmp_path / "p.tsv", label="1")] == ["We went."]
+    assert [
+        p.target for p in pairs.read_pairs(tmp_path / "p.tsv", reading=pairs.Reading(label="1"))
+    ] == ["We went."]
 
 
 def test_a_flawed_rows_correction_is_a_paraphrase(tmp_path):
@@ -147,4 +151,6 @@ def test_a_flawed_rows_correction_is_a_paraphrase(tmp_path):
         "Go.,Og.,grammar,",
     ]
     (tmp_path / "p.csv").write_text("\n".join(rows))
-    assert [p.target for p in pairs.read_pairs(tmp_path / "p.csv", label="good")] == ["We went."]
+    assert [
+        p.target for p in pairs.read_pairs(tmp_path / "p.csv", reading=pairs.Reading(label="good"))
+    ] == ["We went."]

@@ -7,7 +7,7 @@ import pytest
 
 from configs import reap
 from input_pipeline import prepare, records, survey
-from input_pipeline.record_task import SAMPLE, selected
+from input_pipeline.record_data import SAMPLE, RecordData, selected
 from paracore.errors import InputError
 from paracore.syntax import orders
 
@@ -109,3 +109,24 @@ def test_a_folder_that_only_looks_like_ours_is_left_alone(tmp_path, parser, enco
     with pytest.raises(InputError, match="holds other files"):
         prepare.prepare([tmp_path / "in.tsv"], tmp_path / "out", survey.Settings(), parser, encoder)
     assert all(path.exists() for path in theirs)
+
+
+def test_pairs_that_share_a_sentence_stay_together(tmp_path):
+    rows = [f"We saw {n} cats.\tWe noticed {n} cats." for n in range(40)]
+    rows += ["\t".join(reversed(row.split("\t"))) for row in rows]
+    (tmp_path / "both.tsv").write_text("\n".join(rows))
+    findings, _ = survey.survey([tmp_path / "both.tsv"], survey.Settings(dev_share=0.25))
+    dev = findings["dev_lines"]["both"]
+    assert len(dev) == 20 and [line + 40 for line in dev[:10]] == dev[10:]
+
+
+def test_records_that_a_task_cannot_use_are_counted(prepared, caplog):
+    def refuse(record, reverse, rng):
+        raise InputError("it cannot be written")
+
+    config = reap.get_config()
+    config.data = str(prepared)
+    data = RecordData(config, refuse)
+    with caplog.at_level("INFO", "sowreap"):
+        assert data.converted(data.prepared.read("train", stop=3), np.random.default_rng(0)) == []
+    assert "left out 3 pairs: it cannot be written" in caplog.text

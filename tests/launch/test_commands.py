@@ -11,14 +11,13 @@ SAMPLE = Path(__file__).parents[2] / "input_pipeline" / "sample.tsv"
 TEXT = "She missed the train because her alarm was broken."
 
 
-def test_json_lines_give_one_record_for_each_input(launch, tmp_path):
+def test_json_lines_give_one_record_for_each_input(verb, few_shapes, tmp_path, caplog):
     lines = [{"id": "a", "text": TEXT}, {"txt": TEXT}, {"text": TEXT, "order": [1]}]
     lines.append({"text": TEXT, "include": ["since"], "length": "8-10"})
     source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     source.write_text("".join(json.dumps(line) + "\n" for line in lines) + "{oops\n")
-    done = launch("paraphrase", f"--input={source}", f"--output={output}", "--format=jsonl")
-    assert (done.returncode, done.stdout) == (0, "")
-    assert done.stderr.splitlines()[-1] == "3 of 5 inputs could not be served"
+    assert not verb("paraphrase", f"--input={source}", f"--output={output}", "--format=jsonl")
+    assert caplog.messages[-1] == "3 of 5 inputs could not be served"
     good, *bad = map(json.loads, output.read_text().splitlines())
     [controlled, *_] = bad.pop(2)["paraphrases"]  # From CPGN, which follows no order.
     assert controlled["constraints"] == {"length": True, "include": True}
@@ -50,6 +49,7 @@ def test_explain_shows_rules_and_no_heavy_library_is_imported():
         ("paraphrase", ["--input=-", "--template=(S(NP)"], "never closed"),
         ("paraphrase", ["--text=Hi there.", "--include=hi", "--exclude=Hi"], "both banned"),
         ("paraphrase", ["--text=Hi there.", "--min_quality=2"], "from 0 to 1"),
+        ("paraphrase", ["--text=Hi there.", "--order=a b"], "cannot read --order"),
         ("judge", [], "give --input"),
         ("prepare", ["--input=a.tsv"], "--output"),
         ("train", [], "name a config"),
@@ -73,8 +73,8 @@ def test_judge_scores_each_pair_in_order_and_goes_on_past_a_bad_row(launch, tmp_
     assert (bad["line"], bad["quality"], bad["error"]) == (3, None, "a side is empty")
 
 
-def test_templates_are_listed(launch):
-    lines = launch("paraphrase", "--list_templates").stdout.splitlines()
+def test_templates_are_listed(verb):
+    lines = verb("paraphrase", "--list_templates").splitlines()
     assert len(lines) > 10 and lines[0].endswith("%  (ROOT(S(NP)(VP)(.)))")
 
 
@@ -84,17 +84,21 @@ def test_parse_keeps_lines_aligned(launch):
     assert "(NP (NNS Dogs))" in first and not blank and "(NNS Cats)" in last
 
 
-def test_prepare_reports_what_it_dropped(launch, tmp_path):
+def test_prepare_reports_what_it_dropped(verb, tmp_path):
     source = tmp_path / "few.tsv"
     source.write_text("".join(SAMPLE.read_text().splitlines(True)[:12]) + "Same.\tsame\tg\n")
-    done = launch("prepare", f"--input={source}", f"--output={tmp_path / 'records'}")
-    assert "few: dropped 1: the sides have the same words (first at line 13)" in done.stdout
+    printed = verb("prepare", f"--input={source}", f"--output={tmp_path / 'records'}")
+    assert "few: dropped 1: the sides have the same words (first at line 13)" in printed
 
 
-def test_evaluate_scores_another_systems_file(launch, tmp_path):
+def test_evaluate_scores_another_systems_file(verb, tmp_path):
     outputs = tmp_path / "outputs.txt"
     outputs.write_text("".join(line.split("\t")[1].upper() for line in SAMPLE.open()))
     flags = [f"--outputs={outputs}", "--limit=12", "--format=json"]
-    done = launch("evaluate", f"--input={SAMPLE}", *flags)
-    report = json.loads(done.stdout)
+    report = json.loads(verb("evaluate", f"--input={SAMPLE}", *flags))
     assert report["bleu"] == pytest.approx(100) and report["copy_bleu"] < 60
+
+
+def test_help_lists_the_controls_and_the_model_flags(launch):
+    shown = launch("paraphrase", "--help").stdout
+    assert all(f"--{name}" in shown for name in ("min_quality", "seed", "model"))

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from flax import traverse_util
 
-from paracore.training import storage
+from paracore.runtime.checkpoints import Checkpoints
 
 ROOT = Path(__file__).parents[2]
 TINY_REAP = [
@@ -27,7 +27,7 @@ TINY_REAP = [
 
 
 def latest(run):
-    return traverse_util.flatten_dict(storage.Checkpoints(run, "latest").restore("params"))
+    return traverse_util.flatten_dict(Checkpoints(run, "latest").restore("params"))
 
 
 def losses(run):
@@ -47,7 +47,7 @@ def started(*flags):
 
 
 def wait_for_step(run, step, *processes):
-    while (storage.Checkpoints(run, "latest").step() or 0) < step:
+    while (Checkpoints(run, "latest").step() or 0) < step:
         for process in processes:
             assert process.poll() is None, process.stderr.read()
         time.sleep(0.02)
@@ -61,15 +61,10 @@ def straight(launch, tmp_path_factory):
     return folder / "runs" / "reap", done
 
 
-def test_with_no_data_it_trains_on_the_sample_and_the_run_decodes(launch, straight):
+def test_with_no_data_it_trains_on_the_sample(straight):
     run, done = straight
-    assert "model-written sample" in done.stderr
-    assert done.stdout == "runs/reap/export\n"
-    flags = ["--text=We left very early.", "--nofilter", "--format=jsonl"]
-    decoded = launch("paraphrase", f"--model={run}", *flags)
-    assert decoded.returncode == 0, decoded.stderr
-    result = json.loads(decoded.stdout)  # So young a model may never end its sentence.
-    assert result["paraphrases"] or "ran past the length limit" in result["notes"][0]
+    assert "model-written sample" in done.stderr and done.stdout == "runs/reap/export\n"
+    assert losses(run)[-1][1] < losses(run)[0][1]
 
 
 def test_a_killed_run_reaches_the_same_weights(launch, straight, tmp_path):
@@ -92,16 +87,15 @@ def assert_same_run(run, straight):
             np.testing.assert_allclose(ours[name], theirs, atol=2e-4, err_msg=str(name))
 
 
-@pytest.mark.parametrize("stops", [(2,), pytest.param((2, 6), marks=pytest.mark.slow)])
-def test_two_processes_and_four_devices_match_one(launch, straight, tmp_path, stops):
-    """Two processes are stopped at each of `stops`; then four devices that accumulate finish.
+def test_two_processes_and_four_devices_match_one(launch, straight, tmp_path):
+    """Two processes are stopped, resumed and stopped; four devices that accumulate finish.
 
     Dropout is on, and there are ten rows, which four devices do not divide.
     """
     [records] = Path(os.environ["SOWREAP_CACHE"]).glob("sample-*")
     flags = [*TINY_REAP, f"--workdir={tmp_path}", f"--config.data={records}"]
     flags += ["--config.save_seconds=0"]
-    for step in stops:
+    for step in (2, 6):
         with socket.create_server(("127.0.0.1", 0)) as free:
             cluster = [f"--coordinator=127.0.0.1:{free.getsockname()[1]}", "--processes=2"]
         own = [*flags, *cluster]
@@ -110,9 +104,9 @@ def test_two_processes_and_four_devices_match_one(launch, straight, tmp_path, st
             second.terminate()
             messages = [each.communicate(timeout=120)[1] for each in (first, second)]
         assert [first.returncode, second.returncode] == [143, 143], messages
-        saved = storage.Checkpoints(tmp_path, "latest").step()
+        saved = Checkpoints(tmp_path, "latest").step()
         assert all(f"stopped at step {saved} and saved" in message for message in messages)
-        assert ("resuming" in messages[1]) == (step != stops[0])
+        assert ("resuming" in messages[1]) == (step != 2)
     four = os.environ | {"JAX_NUM_CPU_DEVICES": "4"}
     done = launch("train", *flags, "--config.accumulate=2", env=four)
     assert done.returncode == 0, done.stderr

@@ -7,13 +7,14 @@ import random
 
 import pytest
 
-from paracore import passages
 from paracore.errors import InputError
-from paracore.requests import Request
+from paracore.io import tables
+from paracore.pipeline import split
 from paracore.syntax import templates, trees
-from paracore.text import placeholders, tables
+from paracore.text import placeholders
 from paracore.text.patterns import Pattern
 from paracore.text.tokens import tokenize
+from paracore.types import Request
 
 WORDS = ["cat", "Zoë", "don't", "well-known", "42", "X", "Y", "Łódź", "猫"]
 ODDITIES = [
@@ -91,7 +92,7 @@ def test_text_is_cut_into_parts_and_masked_with_nothing_lost(rng):
     for _ in range(300):
         text = random_text(rng)
         assert "".join("".join(t.text for t in tokenize(text)).split()) == "".join(text.split())
-        parts = passages.split(Request(text), lambda own: placeholders.mask(own, str.isascii))
+        parts = split.split(Request(text), {}, lambda own: placeholders.mask(own, str.isascii))
         assert "".join("".join(part.written for part in parts).split()) == "".join(text.split())
         for part in parts:
             restored = [part.masked.restore(word) for word in part.masked.sentence.words]

@@ -9,20 +9,21 @@ import numpy as np
 import pytest
 
 from configs import reap, reap_t5, sow
-from paracore import batching
-from paracore.decoding.search import Search
-from paracore.nn import hub
+from input_pipeline.stream import Stream
 from paracore.nn.ordered_transformer import ORDER_ROWS
+from paracore.runtime import batching, hub
+from paracore.runtime.exports import load_model
+from paracore.search.beam import Search
 from paracore.syntax import orders
-from paracore.syntax.parser import MAX_TOKENS
 from paracore.text.style import Sentence
+from paracore.text.tokens import MAX_TOKENS
 from paracore.text.vocabulary import X, Y
-from paracore.training.task import Noise, Position
-from paracore.training.trainer import train
+from paracore.training.task import Position, StepContext
 from sowreap_jax import coverage
-from sowreap_jax.reap import Job, load_reap
+from sowreap_jax.kinds import REAP_KINDS, SOW_KINDS
+from sowreap_jax.reap import ReapJob
 from sowreap_jax.reap_task import ReapT5Task, ReapTask
-from sowreap_jax.sow import Phrase, Sow
+from sowreap_jax.sow import Phrase
 from sowreap_jax.sow_task import SowTask
 
 WORDS = ("the", "of", "in", "is", "to", "was")
@@ -41,11 +42,10 @@ def configured(module, data, **settings):
     return config
 
 
-def train_on(task, examples, folder):
-    task.train_examples = lambda block, rng: examples * (1000 // len(examples))
-    task.dev_examples = lambda: examples[:8]
-    task._inspected = task._inspected[:1]
-    return train(task, task.config, folder)
+def train_on(train, task, examples, folder):
+    task.data.train = lambda block, rng: examples * (1000 // len(examples))
+    task.data.dev = lambda: examples[:8]
+    return train(task, folder)
 
 
 def first_layers(base, folder):
@@ -57,8 +57,8 @@ def first_layers(base, folder):
     return str(folder)
 
 
-@pytest.mark.parametrize("kind", ["paper", pytest.param("t5", marks=pytest.mark.slow)])
-def test_reap_learns_to_follow_an_order(prepared, tmp_path, tmp_path_factory, kind):
+@pytest.mark.parametrize("kind", ["paper", "t5"])
+def test_reap_learns_to_follow_an_order(train, prepared, tmp_path, tmp_path_factory, kind):
     if kind == "paper":
         task = ReapTask(configured(reap, prepared, steps=500, learning_rate=4e-3))
     else:
@@ -66,22 +66,25 @@ def test_reap_learns_to_follow_an_order(prepared, tmp_path, tmp_path_factory, ki
         config = configured(reap_t5, prepared, buckets=(20,), **settings)
         config.model.base = first_layers(config.model.base, tmp_path_factory.mktemp("base"))
         task = ReapT5Task(config)
+    task.inspect = lambda params: ({}, [])
     jobs = [
-        Job(sentence(words), order)
+        ReapJob(sentence(words), order)
         for words in itertools.permutations(WORDS, 3)
         for order in itertools.permutations((1, 2, 3))
     ]
     np.random.default_rng(0).shuffle(jobs)
     wanted = [sentence(orders.rearranged(job.sentence.words, job.order)) for job in jobs]
     examples = [
-        {**task.writer.inputs(job), "targets": task.writer.codec.encode(target)}
+        {**task.model.inputs(job), "targets": task.model.codec.encode(target)}
         for job, target in zip(jobs[40:], wanted[40:], strict=True)
     ]
-    written = load_reap(train_on(task, examples, tmp_path)).write(jobs[:40], Search(beams=2))
+    written = load_model(train_on(train, task, examples, tmp_path), REAP_KINDS).generate(
+        jobs[:40], Search(beams=2)
+    )
     assert sum(a[0].text == b.text for a, b in zip(written, wanted, strict=False) if a) >= 36
 
 
-def test_sow_learns_to_flip_and_reports_it(prepared, tmp_path):
+def test_sow_learns_to_flip_and_reports_it(train, prepared, tmp_path):
     task = SowTask(configured(sow, prepared, steps=250, learning_rate=4e-3, warmup_steps=20))
     phrases = [Phrase((X, word, Y), ("NP", "IN", "NP")) for word in WORDS]
     flipped = {p: dataclasses.replace(p, items=p.items[::-1]) for p in phrases}
@@ -90,8 +93,8 @@ def test_sow_learns_to_flip_and_reports_it(prepared, tmp_path):
         for phrase in phrases
         for flip in [False, True] + [phrase is phrases[0]] * 6
     ]
-    task._inspected = phrases
-    model = Sow.load(train_on(task, examples, tmp_path))
+    task._inspected = phrases[:1]
+    model = load_model(train_on(train, task, examples, tmp_path), SOW_KINDS)
     assert [found[0].items for found in model.flip(phrases)] == [(Y, word, X) for word in WORDS]
     assert all(found[0].ids[0] == X for found in model.decode(phrases, flip=False))
     likely, *others = model.flip_log_probs(phrases)
@@ -108,18 +111,22 @@ def paper(prepared):
 
 
 def test_ranks_reach_the_model_unshifted_and_alike_in_training_and_decoding(paper):
-    job = Job(sentence(["the", "Žq", "of"]), (3, 1, 2))
-    pieces = len(paper.writer.codec.pieces_of("Žq"))
-    assert pieces > 1
-    assert paper.writer.example(job)["order"] == [0, 3, *[1] * pieces, 2, 4]
-    record = next(paper.data.read("train"))
+    job = ReapJob(sentence(["the", "Žq", "of"]), (3, 1, 2))
+    subwords = len(paper.model.codec.subwords_of("Žq"))
+    assert subwords > 1
+    assert paper.model.example(job)["order"] == [0, 3, *[1] * subwords, 2, 4]
+    record = next(paper.records.prepared.read("train"))
     [trained] = paper.examples(record, False, np.random.default_rng(0))
-    decoded = paper.writer.example(Job(record.source.sentence.lower(), tuple(record.source.order)))
+    decoded = paper.model.example(
+        ReapJob(record.source.sentence.lower(), tuple(record.source.order))
+    )
     assert (trained["ids"], trained["order"]) == (decoded["ids"], decoded["order"])
 
 
 def test_the_longest_sentence_fits_the_order_table_and_the_output_limit(paper):
-    example = paper.writer.example(Job(sentence(["the"] * MAX_TOKENS), orders.identity(MAX_TOKENS)))
+    example = paper.model.example(
+        ReapJob(sentence(["the"] * MAX_TOKENS), orders.identity(MAX_TOKENS))
+    )
     assert max(example["order"]) < ORDER_ROWS and example["limit"] > MAX_TOKENS
 
 
@@ -136,26 +143,26 @@ def test_coverage_sums_all_earlier_steps_and_skips_padding():
 
 
 def test_training_has_coverage_and_dropout_and_the_dev_loss_has_neither(paper):
-    batch = batching.stack(paper.dev_examples(), 12, 32)
+    batch = batching.stack(paper.data.dev(), 12, 32)
     params, loss = paper.initial_params(0), jax.jit(paper.loss)
     dev = loss(params, None, batch, None)
     assert dev.total == dev.parts["nll"]
-    noisy = loss(params, None, batch, Noise(jax.random.key(0), np.arange(12), np.float32(0)))
+    noisy = loss(params, None, batch, StepContext(jax.random.key(0), np.arange(12), np.float32(0)))
     assert noisy.total == pytest.approx(noisy.parts["nll"] + noisy.parts["coverage"])
     assert noisy.parts["coverage"] > 0 and noisy.parts["nll"] != dev.total
 
 
 def test_only_reversible_records_are_reversed(paper):
-    record, rng = next(paper.data.read("train")), np.random.default_rng(0)
+    record, rng = next(paper.records.prepared.read("train")), np.random.default_rng(0)
     for reversible, directions in ((True, 2), (False, 1)):
         record.reversible = reversible
-        examples = paper._convert([record] * 20, rng)
+        examples = paper.records.converted([record] * 20, rng)
         assert len({tuple(example["ids"]) for example in examples}) == directions
 
 
 def test_sow_batches_mix_flips_and_monotones_and_take_unseen_tags(prepared):
     task = SowTask(configured(sow, prepared, buckets=(16,), batch_pieces=1024, monotone_rules=1.0))
-    _, batch = next(task.train_batches(Position()))
+    _, batch = next(Stream(task).train(Position()))
     assert set(batch["order"][batch["ids"] == X]) == {1, 2}
     assert task.sow.inputs(Phrase((X, "of", Y), ("NEW", "IN", "NP")), True)["tags"][1] == 1
 
@@ -165,14 +172,14 @@ def test_sow_batches_mix_flips_and_monotones_and_take_unseen_tags(prepared):
 )
 def test_case_comes_back_from_the_source(paper, first, is_name, moved):
     source = Sentence.of(f"{first} left Oslo")
-    ids = paper.writer.codec.encode(Sentence.of(f"from oslo {first} left".lower()))[:-1]
-    assert paper.writer.codec.decode(ids, source, is_name) == f"from Oslo {moved} left"
+    ids = paper.model.codec.encode(Sentence.of(f"from oslo {first} left".lower()))[:-1]
+    assert paper.model.codec.decode(ids, source, is_name) == f"from Oslo {moved} left"
 
 
 def test_a_logit_bias_leaves_alone_a_subword_that_other_words_need(paper):
-    shared = paper.writer.codec.first_subword("ofq")
-    assert shared == paper.writer.codec.first_subword("of")
-    job = Job(sentence(["the", "of", "ofq", "the"]), None, logit_bias={"the": -3, "of": -2})
-    example = paper.writer.example(job)
-    biased = dict(zip(example["penalised"], example["penalties"], strict=True))
-    assert biased == {paper.writer.codec.first_subword("the"): 3}
+    shared = paper.model.codec.first_subword("ofq")
+    assert shared == paper.model.codec.first_subword("of")
+    job = ReapJob(sentence(["the", "of", "ofq", "the"]), None, logit_bias={"the": -3, "of": -2})
+    example = paper.model.example(job)
+    biased = dict(zip(example["biased"], example["biases"], strict=True))
+    assert biased == {paper.model.codec.first_subword("the"): -3}

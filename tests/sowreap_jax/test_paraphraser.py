@@ -2,10 +2,10 @@
 
 import pytest
 
-from paracore.decoding.selection import MIN_QUALITY
-from paracore.metrics.lexical import bare_words, shared_word_tau
+from paracore.pipeline.controls import MIN_QUALITY
+from paracore.runtime import exports
+from paracore.text.lexical import bare_words, shared_word_tau
 from paracore.text.style import is_pretokenized
-from paracore.training import storage
 from sowreap_jax import InputError, Request, SowReap
 from sowreap_jax.reap_task import ReapTask
 
@@ -13,8 +13,8 @@ CLAUSES = "She missed the train because her alarm was broken."
 
 
 @pytest.fixture(scope="module")
-def model(sowreap):
-    return sowreap
+def model(sow_reap):
+    return sow_reap
 
 
 def texts(result):
@@ -105,14 +105,14 @@ def test_a_bad_option_raises(model, option):
         model.paraphrase(CLAUSES, **option)
 
 
-def test_a_model_trained_without_orders_says_so(prepared, tmp_path):
+def test_a_model_trained_without_orders_says_so(prepared, tools, tmp_path):
     from configs import reap
 
     config = reap.get_config()
     config.update(data=str(prepared))
     config.model.update(use_order=False, width=16, inner_width=16, layers=1)
     task = ReapTask(config)
-    stored = storage.StoredModel(task.spec, task.initial_params(0), task.vocabulary)
-    storage.export_model(tmp_path, stored, {})
-    [result] = SowReap.load(tmp_path).paraphrase("Go.", order=[1, 2], nofilter=True)
+    stored = exports.StoredModel(task.spec, task.initial_params(0), task.vocabulary)
+    exports.export_model(tmp_path, stored, {})
+    [result] = SowReap(tmp_path, None, tools).paraphrase("Go.", order=[1, 2], nofilter=True)
     assert "trained without orders" in result.error

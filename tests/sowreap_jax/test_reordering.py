@@ -3,9 +3,9 @@ import random
 
 import numpy as np
 
-from input_pipeline.phrases import Abstraction
 from paracore.syntax import orders
 from paracore.syntax.parser import Parse
+from paracore.syntax.phrases import Abstraction
 from paracore.syntax.trees import read_tree
 from paracore.text.tokens import Token
 from paracore.text.vocabulary import X, Y

@@ -8,12 +8,10 @@ import sacrebleu
 
 from cpgn_jax import scoring
 from paracore.errors import InputError
-from paracore.evaluation import rating
-from paracore.metrics import overlap
-from paracore.metrics.bleu import Bleu
-from paracore.metrics.scores import mean_of, paired_bootstrap
+from paracore.evaluation import overlap, rating, wordnet
+from paracore.evaluation.bleu import Bleu
+from paracore.evaluation.scores import mean_of, paired_bootstrap
 from paracore.syntax.templates import read_template
-from paracore.text import wordnet
 
 SOURCES = ["Because it rained, the old guests left the hotel.", "The cat sat on the mat today."]
 REFERENCES = ["The elderly guests left the hotel since it rained.", "Today a cat lay on the mat."]

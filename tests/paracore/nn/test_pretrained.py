@@ -5,7 +5,8 @@ import torch
 import transformers
 
 from paracore.errors import InputError
-from paracore.nn import bert, deberta, hub, lora, t5
+from paracore.nn import bert, deberta, lora, t5
+from paracore.runtime import hub
 
 
 def padded_ids(pad, length=150):

@@ -7,9 +7,9 @@ import pytest
 
 from paracore.errors import InputError
 from paracore.syntax import dependencies
-from paracore.syntax.parser import MAX_TOKENS, parse_lines
+from paracore.syntax.parser import parse_lines
 from paracore.syntax.stanza_parser import StanzaParser
-from paracore.text.tokens import tokenize
+from paracore.text.tokens import MAX_TOKENS, tokenize
 
 SAMPLE = Path(__file__).parents[3] / "input_pipeline" / "sample.tsv"
 

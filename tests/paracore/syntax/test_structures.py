@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from paracore.errors import InputError
-from paracore.metrics import lexical, parsing
+from paracore.evaluation import parsing
 from paracore.syntax import dependencies, orders, trees
+from paracore.text import lexical
 
 TREE = "(ROOT (S (NP (PRP We)) (VP (VBD left) (S (VP (VBG smiling) (-LRB- -LRB-)))) (. .)))"
 

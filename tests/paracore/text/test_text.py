@@ -1,15 +1,12 @@
-import gzip
-import lzma
 import random
 
 import pytest
 
-from paracore.errors import InputError
-from paracore.text import files, placeholders
+from paracore.text import placeholders
 from paracore.text.facts import changed_fact, facts_kept
 from paracore.text.sentences import split_sentences
 from paracore.text.style import Sentence, Style
-from paracore.text.t5_pieces import T5Pieces
+from paracore.text.t5_vocabulary import T5Vocabulary
 from paracore.text.tokens import tokenize, words_of
 from paracore.text.vocabulary import Vocabulary, X, Y, train_vocabulary
 
@@ -84,15 +81,15 @@ def test_a_name_that_opens_the_sentence_counts_when_tagged():
     assert changed_fact("Ola left.", "He left.", names=["Ola"]) == "names"
 
 
-def test_placeholders_survive_t5_pieces(make_t5):
-    pieces = T5Pieces(make_t5()[0])
+def test_placeholders_survive_t5_subwords(make_t5):
+    subwords = T5Vocabulary(make_t5()[0])
     text = "Tap <b>the bell</b> for Łucja's {n} (`a b`) \ue003 at www.example.org, then rest😀"
-    masked = placeholders.mask(Sentence.of(text), lambda w: w in "()" or pieces.can_write(w))
+    masked = placeholders.mask(Sentence.of(text), lambda w: w in "()" or subwords.can_write(w))
     assert sorted(masked.originals.values()) == sorted(
         ["<b>", "</b>", "Łucja", "{n}", "`a b`", "\ue003", "www.example.org", "😀"]
     )
     plain = masked.sentence.text.replace("(", "").replace(")", "")  # The tiny vocabulary has none.
-    decoded = masked.respaced(pieces.decode(pieces.encode(plain)))
+    decoded = masked.respaced(subwords.decode(subwords.encode(plain)))
     assert masked.is_intact(decoded)
     assert masked.restore(decoded) == text.replace("(", "").replace(")", "")
 
@@ -107,33 +104,5 @@ def test_lost_repeated_or_crossed_placeholders_are_noticed():
 def test_vocabulary_loses_no_word_and_keeps_placeholders_apart():
     vocabulary = Vocabulary(train_vocabulary([["the", "cat", "sat"]] * 3, 300))
     words = ["The", "Žluť", "X", "<X>", "😀"]
-    ids = [piece for word in words for piece in vocabulary.pieces(word)]
+    ids = [subword for word in words for subword in vocabulary.subwords(word)]
     assert vocabulary.words([Y, *ids, X]) == [Y, "the", "žluť", "x", "<x>", "😀", X]
-
-
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_lines(tmp_path, pack, encoding):
-    (tmp_path / "f").write_bytes(pack("é…\fa\r\n\nb".encode(encoding)))
-    assert list(files.read_lines(tmp_path / "f")) == [(1, "é…\fa"), (2, ""), (3, "b")]
-
-
-@pytest.mark.parametrize(
-    "content, message",
-    [
-        ("ok\nпривет\n".encode("cp1251"), "line 2: not UTF-8"),
-        (gzip.compress(b"a\n" * 99, mtime=0)[:-9], "is damaged"),
-    ],
-)
-def test_unreadable_lines_are_named(tmp_path, content, message):
-    (tmp_path / "f").write_bytes(content)
-    with pytest.raises(InputError, match=message):
-        list(files.read_lines(tmp_path / "f"))
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    (tmp_path / "f").write_text("old")
-    with pytest.raises(RuntimeError), files.replacing(tmp_path / "f") as stream:
-        stream.write("new")
-        raise RuntimeError
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -12,24 +12,22 @@ import jax
 import numpy as np
 import pytest
 
-from input_pipeline.stream import StreamTask
+from input_pipeline.stream import Stream
 from paracore.errors import InputError
 from paracore.nn.precision import PRECISIONS, matmul, narrowed
-from paracore.training import storage
+from paracore.runtime import exports
+from paracore.runtime.checkpoints import Checkpoints
 from paracore.training.config import base_config, config_of_run
 from paracore.training.report import Report
 from paracore.training.signals import Stopped
 from paracore.training.steps import Steps
-from paracore.training.task import Loss, Position
-from paracore.training.trainer import train
+from paracore.training.task import Data, Loss, Position, Task
 
 
-class Doubling(StreamTask):
-    data_fingerprint = "doubling"
-
+class Doubling(Task):
     def __init__(self, config, dev_factor=2):
-        super().__init__(config)
-        self.spec, self.dev_factor = {"kind": "line"}, dev_factor
+        self.config, self.spec, self.dev_factor = config, {"kind": "line"}, dev_factor
+        self.data = Data("doubling", self.train_examples, self.dev_examples)
 
     def train_examples(self, block, rng):
         return [{"x": [n] * (n % 7 + 1), "y": [2 * n] * (n % 7 + 1)} for n in range(1, 41)]
@@ -40,7 +38,7 @@ class Doubling(StreamTask):
     def initial_params(self, seed):
         return {"slope": np.zeros(1, np.float32)}
 
-    def loss(self, params, frozen, batch, noise):
+    def loss(self, params, frozen, batch, context):
         errors = (params["slope"] * batch["x"] - batch["y"]) ** 2
         return Loss(errors.sum(), (batch["x"] > 0).sum(), {})
 
@@ -60,29 +58,29 @@ def logged(run, split):
     return [line for line in lines if line["split"] == split]
 
 
-def test_a_run_logs_and_exports(tmp_path):
+def test_a_run_logs_and_exports(train, tmp_path):
     config = configured()
-    export = train(Doubling(config), config, tmp_path)
-    assert storage.load_model(export, ["line"]).params["slope"] == pytest.approx(2, abs=0.2)
+    export = train(Doubling(config), tmp_path)
+    assert exports.read_model(export, ["line"]).params["slope"] == pytest.approx(2, abs=0.2)
     assert [line["step"] for line in logged(tmp_path, "train")] == list(range(5, 41, 5))
     assert logged(tmp_path, "dev")[0]["samples"] == ["a sample"]
     assert next((tmp_path / "tensorboard").iterdir()).stat().st_size > 500
 
 
-def test_early_stopping_keeps_the_best_beside_the_latest(tmp_path):
+def test_early_stopping_keeps_the_best_beside_the_latest(train, tmp_path):
     config = configured(patience=2)
-    train(Doubling(config, dev_factor=1), config, tmp_path)  # The slope passes 1 on its way to 2.
-    assert [storage.Checkpoints(tmp_path, name).step() for name in ("best", "latest")] == [10, 30]
-    best = storage.load_model(tmp_path, ["line"]).params["slope"]
+    train(Doubling(config, dev_factor=1), tmp_path)  # The slope passes 1 on its way to 2.
+    assert [Checkpoints(tmp_path, name).step() for name in ("best", "latest")] == [10, 30]
+    best = exports.read_model(tmp_path, ["line"]).params["slope"]
     assert best == pytest.approx(logged(tmp_path, "dev")[0]["slope"])
 
 
 def test_the_stream_resumes_anywhere_and_reshuffles_each_epoch():
-    task = Doubling(configured())
-    stream = task.train_batches(Position())
+    task = Stream(Doubling(configured()))
+    stream = task.train(Position())
     whole = [next(stream) for _ in range(30)]
     for index in range(0, 29, 2):
-        position, batch = next(task.train_batches(whole[index][0]))
+        position, batch = next(task.train(whole[index][0]))
         assert position == whole[index + 1][0]
         np.testing.assert_array_equal(batch["x"], whole[index + 1][1]["x"])
     epochs = [[set(b["x"][:, 0]) - {0} for p, b in whole if p.block == n] for n in (0, 1)]
@@ -93,7 +91,7 @@ def test_the_stream_resumes_anywhere_and_reshuffles_each_epoch():
 
 def test_workers_give_the_same_stream_and_their_death_is_reported():
     start, before = Position(3, 2), set(multiprocessing.active_children())
-    alone, helped = (Doubling(configured(workers=n)).train_batches(start) for n in (0, 2))
+    alone, helped = (Stream(Doubling(configured(workers=n))).train(start) for n in (0, 2))
     for _ in range(40):
         np.testing.assert_equal(next(helped), next(alone))
     first, second = set(multiprocessing.active_children()) - before
@@ -104,76 +102,78 @@ def test_workers_give_the_same_stream_and_their_death_is_reported():
     assert not second.is_alive()
 
 
-def test_an_example_that_fits_no_bucket_is_left_out_not_cut():
-    stream = Doubling(configured(buckets=(4,))).train_batches(Position())
+def test_an_example_that_fits_no_bucket_is_left_out_and_counted(caplog):
+    caplog.set_level("INFO", "sowreap")
+    stream = Stream(Doubling(configured(buckets=(4,)))).train(Position())
     assert all((next(stream)[1]["x"] % 7 < 4).all() for _ in range(6))
+    assert "left out 17 of 40 examples" in caplog.text
 
 
 def test_gradients_are_clipped():
     config = configured(clip_norm=0.5)
-    optimizer = Steps(Doubling(config), config).optimizer
+    optimizer = Steps(Doubling(config)).optimizer
     _, state = optimizer.update(np.array([300.0]), optimizer.init(np.zeros(1)))
     assert state[1].mu == pytest.approx(0.1 * 0.5)
 
 
-def test_a_run_can_be_extended_or_borrowed_from_but_not_changed(tmp_path):
+def test_a_run_can_be_extended_or_borrowed_from_but_not_changed(train, tmp_path):
     first = configured(steps=10)
-    export = train(Doubling(first), first, tmp_path / "a")
+    export = train(Doubling(first), tmp_path / "a")
     changed = configured(seed=3)
     with pytest.raises(InputError, match=r"config\.seed was 0 and is now 3"):
-        train(Doubling(changed), changed, tmp_path / "a")
+        train(Doubling(changed), tmp_path / "a")
     borrowing = configured(steps=1, init_from=str(export), learning_rate=0.0)
-    train(Doubling(borrowing), borrowing, tmp_path / "b")
+    train(Doubling(borrowing), tmp_path / "b")
     assert logged(tmp_path / "b", "dev")[0]["slope"] == pytest.approx(
         logged(tmp_path / "a", "dev")[0]["slope"], abs=1e-3
     )
     longer = configured(steps=20)
-    train(Doubling(longer), longer, tmp_path / "a")
+    train(Doubling(longer), tmp_path / "a")
     assert [line["step"] for line in logged(tmp_path / "a", "dev")] == [10, 20]
 
 
-def test_a_run_keeps_its_settings_when_its_config_is_revised(tmp_path):
+def test_a_run_keeps_its_settings_when_its_config_is_revised(train, tmp_path):
     old = configured()
     old.steps = 10
     del old.revision
-    train(Doubling(old), old, tmp_path)
+    train(Doubling(old), tmp_path)
     revised = configured(revision=2, seed=7)
     for steps in (20, 30):
         config = config_of_run(revised, tmp_path, {"steps": steps, "buckets": (4, 8)})
-        train(Doubling(config), config, tmp_path)
-        assert (config.seed, storage.Checkpoints(tmp_path, "latest").step()) == (0, steps)
+        train(Doubling(config), tmp_path)
+        assert (config.seed, Checkpoints(tmp_path, "latest").step()) == (0, steps)
     assert config_of_run(revised, tmp_path / "new", {}) is revised
     with pytest.raises(InputError, match="no such setting"):
         config_of_run(revised, tmp_path, {"pack": True})
 
 
-def test_divergence_and_a_second_trainer_are_refused(tmp_path):
+def test_divergence_and_a_second_trainer_are_refused(train, tmp_path):
     config = configured(learning_rate=1e30)
     with filelock.FileLock(tmp_path / "lock"), pytest.raises(InputError, match="another trainer"):
-        train(Doubling(config), config, tmp_path)
+        train(Doubling(config), tmp_path)
     with pytest.raises(InputError, match="diverged at step 2"):
-        train(Doubling(config), config, tmp_path)
+        train(Doubling(config), tmp_path)
 
 
 def test_stored_models_that_cannot_be_used_are_explained(tmp_path):
-    model = storage.StoredModel({"kind": "line"}, {"a": {"b": np.ones(9)}})
+    model = exports.StoredModel({"kind": "line"}, {"a": {"b": np.ones(9)}})
     with pytest.raises(InputError, match="neither an exported model nor a run"):
-        storage.load_model(tmp_path, ["line"])
-    storage.export_model(tmp_path, model, {})
-    assert jax.tree.map(list, storage.load_model(tmp_path, ["line"]).params) == {
+        exports.read_model(tmp_path, ["line"])
+    exports.export_model(tmp_path, model, {})
+    assert jax.tree.map(list, exports.read_model(tmp_path, ["line"]).params) == {
         "a": {"b": [1] * 9}
     }
     with pytest.raises(InputError, match="holds a line model, but sow is needed"):
-        storage.load_model(tmp_path, ["sow"])
+        exports.read_model(tmp_path, ["sow"])
     (tmp_path / "model.safetensors").write_bytes(b"cut")
     with pytest.raises(InputError, match="damaged"):
-        storage.load_model(tmp_path, ["line"])
+        exports.read_model(tmp_path, ["line"])
     (tmp_path / "model.json").write_text('{"format_version": 99}')
     with pytest.raises(InputError, match="upgrade"):
-        storage.load_model(tmp_path, ["line"])
+        exports.read_model(tmp_path, ["line"])
 
 
-def test_sigterm_saves_the_step_it_came_in(tmp_path, monkeypatch):
+def test_sigterm_saves_the_step_it_came_in(train, tmp_path, monkeypatch):
     def advance(report):
         if report._bar.n == 6:
             signal.raise_signal(signal.SIGTERM)
@@ -182,16 +182,16 @@ def test_sigterm_saves_the_step_it_came_in(tmp_path, monkeypatch):
     monkeypatch.setattr(Report, "advance", advance)
     config = configured()
     with pytest.raises(Stopped, match="stopped at step 8 and saved"):
-        train(Doubling(config), config, tmp_path, profile=True)
-    assert storage.Checkpoints(tmp_path, "latest").step() == 8
+        train(Doubling(config), profile=True)
+    assert Checkpoints(tmp_path, "latest").step() == 8
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
     assert list((tmp_path / "tensorboard").rglob("*.xplane.pb"))
 
 
-def test_a_full_disk_leaves_the_last_checkpoint_and_a_cut_one_is_named(tmp_path):
+def test_a_full_disk_leaves_the_last_checkpoint_and_a_cut_one_is_named(train, tmp_path):
     config = configured(steps=10)
-    train(Doubling(config), config, tmp_path)
-    latest, usual = storage.Checkpoints(tmp_path, "latest"), resource.getrlimit(RLIMIT_FSIZE)
+    train(Doubling(config), tmp_path)
+    latest, usual = Checkpoints(tmp_path, "latest"), resource.getrlimit(RLIMIT_FSIZE)
     large = {"params": {"slope": np.random.default_rng(0).random(2**22)}}
     resource.setrlimit(RLIMIT_FSIZE, (2**24, usual[1]))
     try:
@@ -203,7 +203,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_and_a_cut_one_is_named(tmp_path)
     for path in (tmp_path / "checkpoints" / "latest" / "10" / "params").rglob("d/*"):
         path.write_bytes(path.read_bytes()[:20])
     with pytest.raises(InputError, match=r"latest/10/params is damaged"):
-        train(Doubling(config), config, tmp_path)
+        train(Doubling(config), tmp_path)
 
 
 def test_bfloat16_products_give_nearly_the_same_gradients_in_float32():

@@ -1,0 +1,124 @@
+"""Which jobs to give CPGN for a sentence: the user's constraints, and others for variety."""
+
+import dataclasses
+import random
+from collections.abc import Sequence
+from typing import TypeVar
+
+from cpgn_jax.anchors import anchors
+from cpgn_jax.constraints import Exclude, Include, Length, Similarity, Top2, Tree, Values
+from cpgn_jax.job import CpgnJob, labels_of
+from paracore.pipeline.pool import Pool
+from paracore.pipeline.propose import ban_fields, job_fields, rewordable
+from paracore.syntax.templates import Template
+from paracore.text.patterns import Pattern
+
+T = TypeVar("T")
+
+
+_GUIDANCE = 1.0  # For a request that is written just once.
+# By turns. Their lengths share no factor, so that they meet in every combination.
+_GUIDANCES = (0.5, 1.5)
+_SIMILARITIES = (0.93, 0.96, 0.87)
+_BANS = (False, False, True, False, True)  # Whether to ban a word that it is least sure to copy.
+_SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # From a wanted similarity.
+_COPY = 0.96  # For each unit that a wanted similarity is under this, avoid such a share of words.
+_PER_GAP = (2.0, 1.0, 3.0)
+_FEW, _RETRY = 3, 4
+
+
+def _by_turns(options: Sequence[T], turn: int) -> T:
+    return options[turn % len(options)]
+
+
+def _with_template(template: Template) -> Values:
+    return {Top2.name: template.top(2)} | ({Tree.name: template} if template.depth > 2 else {})
+
+
+def _lengths(pool: Pool) -> list[int]:
+    """Some lengths that are allowed, nearest to the source's first."""
+    fewest, most = pool.model_controls.length or (1, 0)
+    own = len(pool.segment.masked.sentence.text.split())
+    allowed = range(fewest, min(most, max(fewest, own) + _FEW) + 1)
+    return sorted(allowed, key=lambda words: abs(words - own))[:_FEW]
+
+
+def template_of(pool: Pool) -> Template | None:
+    """Returns the template that an output must fit, if there is one."""
+    exemplar = pool.controls.get("exemplar")
+    return exemplar.top(2) if exemplar else pool.controls.get("template")
+
+
+def asked(pool: Pool, turn: int = 0) -> Values:
+    """Returns the values of the user's own controls."""
+    template, similarity = template_of(pool), pool.controls.get("similarity")
+    if turn % 2:  # Every other job is given more of an exemplar's tree.
+        template = pool.controls.get("exemplar", template)
+    values = _with_template(template) if template else {}
+    values |= {
+        Length.name: _by_turns(_lengths(pool) or [0], turn),
+        Include.name: tuple(pattern.as_typed() for pattern in pool.model_controls.include),
+        Exclude.name: pool.model_controls.exclude,
+        Similarity.name: similarity + _by_turns(_SHIFTS, turn) if similarity else None,
+    }
+    return {name: value for name, value in values.items() if value}
+
+
+def _job(pool: Pool, turn: int, values: Values, guidance: float) -> CpgnJob:
+    labels, fields = labels_of(pool.parse.tree), job_fields(pool, turn)
+    return CpgnJob(pool.segment.masked.sentence, labels, values, guidance, **fields)
+
+
+def _anchored(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
+    """The job with a required opening that would fit its template, if the source has one."""
+    template = job.values.get(Top2.name)
+    found = anchors(template, pool.parse.tree, job.sentence) if template else []
+    if not found or pool.options.nohard or any(p.opens for p in job.hard_controls.include):
+        return job
+    opening = _by_turns(found, turn)
+    controls = dataclasses.replace(job.hard_controls, include=(opening, *job.hard_controls.include))
+    values = job.values | {Include.name: (opening, *job.values.get(Include.name, ()))}
+    return dataclasses.replace(job, values=values, hard_controls=controls)
+
+
+def _reworded(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
+    """For a low similarity, tells the model to avoid some of the source's words."""
+    words = rewordable(pool)
+    share = max(_COPY - (pool.controls.get("similarity", _COPY)), 0) * _by_turns(_PER_GAP, turn)
+    avoided = random.Random(job.seed).sample(words, min(round(share * len(words)), len(words)))
+    if not avoided:
+        return job
+    exclude = (*job.values.get(Exclude.name, ()), Pattern(tuple((word,) for word in avoided)))
+    return dataclasses.replace(job, values=job.values | {Exclude.name: exclude})
+
+
+def once_each(pool: Pool, values: Sequence[Values]) -> list[list[CpgnJob]]:
+    return [[_job(pool, turn, own, _GUIDANCE) for turn, own in enumerate(values)]]
+
+
+def as_asked(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:
+    """Proposes the request as it stands. One with no control is also tried in each template."""
+    others = [] if pool.is_controlled else list(map(_with_template, suited))
+    return once_each(pool, [asked(pool), *others][: pool.options.num])
+
+
+def varied(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:
+    """Two rounds. Where the user left them open, the similarity and the template vary."""
+    count = pool.options.num + 1 if pool.is_controlled else 2 * max(pool.options.num, _FEW)
+    every = 3 if pool.is_controlled else 2  # One turn in so many takes a template.
+    jobs = []
+    for turn in range(count + _RETRY):
+        values: Values = {Similarity.name: _by_turns(_SIMILARITIES, turn)}
+        if pool.must_change and turn % 4 in (0, 3):  # The controls give cause enough to change.
+            values = {}
+        moves = turn % every == every - 1
+        if template_of(pool):
+            moves = turn % every != 1
+        elif suited and moves:
+            values |= _with_template(_by_turns(suited, turn // every))
+        job = _job(pool, turn, values | asked(pool, turn), _by_turns(_GUIDANCES, turn))
+        job = _reworded(pool, job, turn)
+        job = _anchored(pool, job, turn // 2) if moves else job
+        ban = ban_fields(pool, turn // 3) if _by_turns(_BANS, turn) else {}
+        jobs.append(dataclasses.replace(job, **ban))
+    return [jobs[:count], jobs[count:]]

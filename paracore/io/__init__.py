@@ -1,0 +1,1 @@
+"""Readers of texts, writers of results, and bulk jobs that resume."""

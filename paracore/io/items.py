@@ -1,0 +1,76 @@
+"""A request as a file or the server received it, with whatever else came along."""
+
+import dataclasses
+import difflib
+import functools
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from paracore.errors import InputError, skipping_errors
+from paracore.pipeline.controls import CONTROLS
+from paracore.types import Request, Result, result_of
+
+Serve = Callable[[Sequence[Request]], list[Result]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Item:
+    line: int
+    request: Request
+    row: dict[str, Any]  # Every field, as it came.
+    carried: dict[str, Any] = dataclasses.field(default_factory=dict)  # Those that we do not read.
+    error: str | None = None
+
+    @classmethod
+    def of(cls, line: int, request: Request, error: str | None = None) -> "Item":
+        return cls(line, request, {"text": request.text}, error=error)
+
+
+@functools.lru_cache(maxsize=1000)
+def _near_control(key: str) -> str | None:
+    return next(iter(difflib.get_close_matches(key.lower(), CONTROLS, 1, 0.83)), None)
+
+
+def from_fields(line: int, fields: Any, column: str | None = None) -> Item:
+    """A JSON request. If a `column` is named, the object is data: none of its keys is a control."""
+    key = column or "text"
+    if not isinstance(fields, dict):
+        return Item.of(line, Request(json.dumps(fields)), "not a JSON object")
+    read = ("id", *(() if column else CONTROLS))
+    carried = {name: value for name, value in fields.items() if name not in (key, *read)}
+    request = Request(fields.get(key, ""), **{name: fields.get(name) for name in read})
+    errors = [] if key in fields else [f'no "{key}" among the keys {", ".join(fields)}']
+    errors += [
+        f"{name!r} is not a control; did you mean {meant!r}? If it is data, give --column"
+        for name in carried
+        if not column and (meant := _near_control(name))
+    ]
+    return Item(line, request, fields, carried, next(iter(errors), None))
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=lambda _: None)  # NaN is how pandas says null.
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not JSON: {error}") from error
+
+
+def from_json(line: int, text: str, column: str | None = None) -> Item:
+    try:
+        return from_fields(line, parse_json(text), column)
+    except InputError as error:
+        return Item.of(line, Request(text), str(error))
+
+
+def numbered(item: Item, number: int) -> Item:
+    """With `number` as its id, unless it has one."""
+    if item.request.id is not None:
+        return item
+    return dataclasses.replace(item, request=dataclasses.replace(item.request, id=number))
+
+
+def served(items: Sequence[Item], serve: Serve) -> list[Result]:
+    """One result for each item, in order."""
+    asked = [InputError(item.error) if item.error else item.request for item in items]
+    return list(map(result_of, (item.request for item in items), skipping_errors(serve, asked)))

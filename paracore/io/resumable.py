@@ -1,0 +1,109 @@
+"""An output file that grows beside its target, and that a killed job can go on with."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import logging
+import os
+import stat
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+import filelock
+
+from paracore.errors import InputError
+from paracore.io import migrations
+from paracore.runtime import files
+
+log = logging.getLogger("sowreap")
+
+PROGRESS_VERSION = 2
+
+Settings = Mapping[str, Any]  # This is all that shapes a job's results, as JSON.
+
+
+def fingerprint(job: Settings) -> str:
+    """Passes over what is None, so that a setting which a later release adds changes nothing."""
+    given = {name: value for name, value in job.items() if value is not None}
+    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
+
+
+@dataclasses.dataclass
+class Output:
+    """`done` inputs have been written, of which `failed` could not be served."""
+
+    stream: IO[bytes]
+    done: int = 0
+    failed: int = 0
+    journal: tuple[Path, str] | None = None  # Where progress is kept, and the job's fingerprint.
+
+    def add(self, text: str, done: int, failed: int) -> None:
+        self.stream.write(text.encode("utf-8", "backslashreplace"))
+        self.stream.flush()
+        self.done, self.failed = self.done + done, self.failed + failed
+        if self.journal:
+            os.fsync(self.stream.fileno())
+            state = {"done": self.done, "failed": self.failed, "bytes": self.stream.tell()}
+            job = {"format_version": PROGRESS_VERSION, "job": self.journal[1]}
+            files.write_json(self.journal[0], job | state)
+
+
+def companions(path: str) -> list[Path]:
+    """The files that are written beside `path` while a job runs."""
+    return [Path(f"{Path(path).resolve()}.{suffix}") for suffix in ("partial", "progress", "lock")]
+
+
+def _earlier(partial: Path, progress: Path, job: Settings | None) -> dict[str, int]:
+    if not (partial.is_file() and progress.is_file()):
+        progress.unlink(missing_ok=True)
+        return {"done": 0, "failed": 0, "bytes": 0}
+    again = f"delete {progress} to start the job again"
+    try:
+        state = files.read_json(progress)
+    except InputError as error:
+        raise InputError(f"{error}; {again}") from error
+    files.check_version(state, PROGRESS_VERSION, progress)
+    of_version = migrations.version_1_fingerprint if state["format_version"] == 1 else fingerprint
+    if not job or state["job"] != of_version(job):
+        raise InputError(
+            f"{partial} holds {state['done']} finished inputs of a job with other input, flags or "
+            f"models; run that job again, choose another --output, or {again}"
+        )
+    if state["bytes"] > partial.stat().st_size:
+        raise InputError(f"{partial} has been cut short; {again}")
+    log.info("resuming after %d inputs", state["done"])
+    return state
+
+
+@contextlib.contextmanager
+def opened(path: str | None, job: Settings | None) -> Iterator[Output]:
+    """With no `path`, standard output. Work is resumed only under the same `job`."""
+    if path is None or not files.is_replaceable(path):
+        with files.writing(path or "the output"), contextlib.ExitStack() as stack:
+            yield Output(stack.enter_context(open(path, "wb")) if path else sys.stdout.buffer)
+        return
+    target = Path(path).resolve()
+    partial, progress, lock = companions(path)
+    with files.writing(path), contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(filelock.FileLock(lock, timeout=0))
+        except filelock.Timeout as error:
+            raise InputError(f"another job is writing {path}") from error
+        stack.callback(lock.unlink, missing_ok=True)
+        state = _earlier(partial, progress, job)
+        output = None
+        try:
+            with partial.open("ab") as stream:
+                if target.exists():  # Others may not read the new text if they may not the old.
+                    partial.chmod(target.stat().st_mode | stat.S_IWUSR)
+                stream.truncate(state["bytes"])  # Whatever lies beyond was not written whole.
+                journal = (progress, fingerprint(job)) if job else None
+                yield (output := Output(stream, state["done"], state["failed"], journal))
+            files.publish(partial, target)
+        finally:
+            if not (job and partial.exists() and output and output.done > output.failed):
+                progress.unlink(missing_ok=True)
+                partial.unlink(missing_ok=True)

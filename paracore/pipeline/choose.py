@@ -1,0 +1,51 @@
+"""Step 6: picks a short, varied list from the candidates that have passed."""
+
+import functools
+from collections.abc import Sequence
+
+import sacrebleu
+
+from paracore.pipeline.candidate import Candidate
+from paracore.pipeline.pool import Pool
+from paracore.text.lexical import is_reordered
+
+# These are what a BLEU of 100 costs, in units of quality. Many users read only the first output,
+# so that one gives up least quality for novelty.
+_FIRST_LIKENESS_COST, _LIKENESS_COST = 0.1, 0.4
+_FIRST_REORDERED = 0.1  # A candidate gains this for being the only one in a new order.
+_SPARE = 2  # Choosing needs so many more to have passed than are wanted.
+_BLEU = sacrebleu.BLEU(lowercase=True, effective_order=True)
+
+
+@functools.lru_cache(maxsize=20_000)
+def _likeness(text: str, other: str) -> float:
+    return _BLEU.sentence_score(text, [other]).score / 100
+
+
+def score(candidate: Candidate, source: Candidate, chosen: Sequence[Candidate]) -> float:
+    """Returns its quality, less its misfit and its likeness to the source and to those chosen."""
+    to_source = _likeness(candidate.text, source.text)
+    fitness = candidate.quality - candidate.misfit
+    if not chosen:
+        return fitness - _FIRST_LIKENESS_COST * to_source
+    has_reordered = any(is_reordered(source.words, other.words) for other in chosen)
+    if not has_reordered and is_reordered(source.words, candidate.words):
+        fitness += _FIRST_REORDERED
+    nearest = max(_likeness(candidate.text, other.text) for other in chosen)
+    return fitness - _LIKENESS_COST * (to_source + nearest) / 2
+
+
+def choose(passed: Sequence[Candidate], source: Candidate, count: int) -> list[Candidate]:
+    """Takes the candidate with the best score, again and again, until there are `count`."""
+    chosen: list[Candidate] = []
+    left = list(passed)
+    while left and len(chosen) < count:
+        best = max(left, key=lambda candidate: score(candidate, source, chosen))
+        left.remove(best)
+        chosen.append(best)
+    return chosen
+
+
+def falls_short(pool: Pool) -> bool:
+    """Tells whether another round of candidates is worth writing."""
+    return len(pool.passed) < pool.options.num + _SPARE or not all(pool.chosen[0].fits.values())

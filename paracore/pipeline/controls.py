@@ -1,0 +1,155 @@
+"""The table of controls. Flags, JSON keys, keywords, routing and checks all come from it."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+from paracore.pipeline import values
+from paracore.pipeline.candidate import Candidate
+from paracore.search.hard_controls import HardControls
+from paracore.syntax.templates import Template
+from paracore.text.patterns import Pattern, count_whole, words_in
+
+SOWREAP, CPGN = "sowreap", "cpgn"  # The model families, as `--model` names them.
+MIN_QUALITY = 0.5  # This is the default.
+
+_NEAR_ENOUGH = 0.03  # This is in BERTScore.
+# These costs are in units of quality. A candidate with the template outranks any without.
+_ANY_MISFIT, _PER_NODE, _PER_BERTSCORE = 2.0, 0.05, 12.0
+
+Controls = dict[str, Any]  # The parsed values of the controls that a request sets, by name.
+
+
+@dataclasses.dataclass(frozen=True)
+class Control:
+    """One row of the table. `Request` has a field of the same name.
+
+    Attributes:
+        parse: Checks the value as users give it, and returns the form that the pipeline uses.
+        models: The families that serve it, of which `auto` tries the first one first. If it is
+            empty, all serve it alike.
+        holds: For a hard control, takes the value, the source and an output, and tells whether the
+            output obeys. One that does not is rejected.
+        fit: For a soft control, takes the value and a candidate. It tells whether the candidate
+            fits, and what to take from its score.
+        from_flag: Turns a flag's text into the value. A list's flag is repeated instead.
+        group: A request may set only one control of a group.
+        is_whole_text: Whether a paragraph counts as one sentence under this control.
+    """
+
+    name: str
+    help: str
+    parse: Callable[[str, Any], Any]
+    is_hard: bool
+    models: tuple[str, ...] = ()
+    holds: Callable[[Any, str, str], bool] | None = None
+    fit: Callable[[Any, Candidate], tuple[bool, float]] | None = None
+    from_flag: Callable[[str], Any] = str
+    is_list: bool = False
+    group: str | None = None
+    is_whole_text: bool = False
+
+    def is_served_by(self, family: str) -> bool:
+        return not self.models or family in self.models
+
+
+def _has_length(length: tuple[int, int], source: str, output: str) -> bool:
+    return length[0] <= len(output.split()) <= length[1]
+
+
+def _includes(patterns: tuple[Pattern, ...], source: str, output: str) -> bool:
+    return all(pattern.matches(words_in(output)) for pattern in patterns)
+
+
+def _excludes(phrases: tuple[Pattern, ...], source: str, output: str) -> bool:
+    return not any(phrase.matches(words_in(output)) for phrase in phrases)
+
+
+def _protects(spans: tuple[str, ...], source: str, output: str) -> bool:
+    return all(count_whole(span, output) >= count_whole(span, source) for span in spans)
+
+
+def _template_fit(template: Template, candidate: Candidate) -> tuple[bool, float]:
+    misfit = template.misfit(candidate.tree)
+    return (False, _ANY_MISFIT + _PER_NODE * misfit) if misfit else (True, 0.0)
+
+
+def _exemplar_fit(tree: Template, candidate: Candidate) -> tuple[bool, float]:
+    """The top two levels of the exemplar's tree must fit. The third counts only in the score."""
+    fits, cost = _template_fit(tree.top(2), candidate)
+    return fits, cost + _PER_NODE * tree.misfit(candidate.tree)
+
+
+def _similarity_fit(similarity: float, candidate: Candidate) -> tuple[bool, float]:
+    gap = abs(candidate.similarity - similarity)
+    return gap <= _NEAR_ENOUGH, _PER_BERTSCORE * gap
+
+
+_TABLE = (
+    Control(
+        "order", 'The rank of each token in the output, as in "3 4 1 2 5".', values.ranks,
+        is_hard=False, models=(SOWREAP,), from_flag=values.ranks_in, group="word order",
+        is_whole_text=True,
+    ),
+    Control(
+        "follow", "A sentence whose word order to take.", values.text,
+        is_hard=False, models=(SOWREAP,), group="word order", is_whole_text=True,
+    ),
+    Control(
+        "length", "The number of words in the output, as in 12 or 8-12.", values.word_range,
+        is_hard=True, models=(CPGN, SOWREAP), holds=_has_length, is_whole_text=True,
+    ),
+    Control(
+        "include", 'A word, phrase or pattern ("a * b $") to have.', values.patterns,
+        is_hard=True, models=(CPGN, SOWREAP), holds=_includes, is_list=True, is_whole_text=True,
+    ),
+    Control(
+        "exclude", "A word, phrase or pattern not to have.", values.phrases,
+        is_hard=True, models=(SOWREAP, CPGN), holds=_excludes, is_list=True,
+    ),
+    Control(
+        "protect", "A span of the text that must come back exactly.", values.spans,
+        is_hard=True, holds=_protects, is_list=True,
+    ),
+    Control(
+        "template", 'The syntax, as in "(S(PP)(,)(NP)(VP)(.))".', values.template,
+        is_hard=False, models=(CPGN,), fit=_template_fit, group="syntax", is_whole_text=True,
+    ),
+    Control(
+        "exemplar", "A sentence whose syntax to imitate.", values.text,
+        is_hard=False, models=(CPGN,), fit=_exemplar_fit, group="syntax", is_whole_text=True,
+    ),
+    Control(
+        "similarity", "The wanted BERTScore with the input, up to 1.", values.bertscore,
+        is_hard=False, models=(CPGN,), fit=_similarity_fit, from_flag=float,
+    ),
+    Control(
+        "min_quality", f"The least quality of an output; by default {MIN_QUALITY}.",
+        values.probability, is_hard=True, from_flag=float,
+    ),
+)  # fmt: skip
+CONTROLS = {control.name: control for control in _TABLE}
+
+
+def enforced(controls: Controls) -> HardControls:
+    """Picks out the hard controls that the search itself enforces."""
+    names = (field.name for field in dataclasses.fields(HardControls))
+    return HardControls(**{name: controls[name] for name in names if name in controls})
+
+
+def held(controls: Controls, source: str, output: str) -> dict[str, bool]:
+    """Tells for each hard control on the text whether `output` obeys it."""
+    return {
+        name: holds(value, source, output)
+        for name, value in controls.items()
+        if (holds := CONTROLS[name].holds)
+    }
+
+
+def fits(controls: Controls, candidate: Candidate) -> dict[str, tuple[bool, float]]:
+    """Tells for each checked soft control whether the candidate fits, and at what cost."""
+    return {
+        name: fit(value, candidate)
+        for name, value in controls.items()
+        if (fit := CONTROLS[name].fit)
+    }

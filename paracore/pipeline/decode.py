@@ -1,0 +1,70 @@
+"""Step 4: has the model write each job, and turns what it wrote into candidates."""
+
+import collections
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from paracore.pipeline.candidate import Candidate
+from paracore.pipeline.pool import Pool
+from paracore.search.beam import Search
+from paracore.search.text_model import Job, TextModel
+from paracore.types import Options
+
+FREE_BEAM, CONTROLLED_BEAM = 2, 6
+
+
+def usual_search(options: Options, is_controlled: bool) -> Search:
+    if options.top_k:
+        return Search(1, top_k=options.top_k)
+    beams = options.beam or (CONTROLLED_BEAM if is_controlled else FREE_BEAM)
+    return Search(beams, results=1 if options.nofilter else min(beams, 4 if is_controlled else 2))
+
+
+def _least_sure_first(model: TextModel[Any], job: Job, log_probs: Sequence[float]) -> list[str]:
+    """Ranks the bannable words. A ban acts on a first subword, so that must be in no other word."""
+    subwords, counts = model.codec.encode(job.sentence), collections.Counter(job.sentence.words)
+    firsts = {word: model.codec.first_subword(word) for word in counts if word in job.bannable}
+    sureness = {
+        word: log_probs[subwords.index(first)]
+        for word, first in firsts.items()
+        if subwords.count(first) == counts[word]
+    }
+    return sorted(sureness, key=sureness.__getitem__)
+
+
+def with_bans(model: TextModel[Any], jobs: Sequence[Job]) -> list[Job]:
+    """Turns each `ban_rank` into a logit bias, by making the model copy each sentence once."""
+    copies = {job.sentence: job.copying() for job in jobs if job.ban_rank is not None}
+    scored = model.subword_log_probs([(job, job.sentence.text) for job in copies.values()])
+    log_probs = dict(zip(copies, scored, strict=True))
+
+    def banning(job: Job) -> Job:
+        if job.ban_rank is None:
+            return job
+        ranked = _least_sure_first(model, job, log_probs[job.sentence])
+        ban = dict.fromkeys(ranked[job.ban_rank : job.ban_rank + 1], -math.inf)
+        return dataclasses.replace(job, logit_bias={**job.logit_bias, **ban})
+
+    return list(map(banning, jobs))
+
+
+def decode(
+    model: TextModel[Any], asked: Sequence[tuple[Pool, Job]], search: Search
+) -> list[tuple[Pool, Candidate]]:
+    """Returns the candidates, and counts in its pool each job that gave none."""
+    candidates, generated = [], model.generate(with_bans(model, [job for _, job in asked]), search)
+    for (pool, job), hypotheses in zip(asked, generated, strict=True):
+        if not hypotheses and job.hard_controls:
+            pool.rejected["could not meet the constraints naturally"] += 1
+        elif not hypotheses:
+            pool.rejected["ran past the length limit"] += 1
+        for found in hypotheses:
+            natural, styled = pool.segment.finish(found.text)
+            styled = pool.hard_controls.with_spans_restored(styled)
+            candidate = Candidate(
+                natural, styled, found.text, found.mean_log_prob, job.shown_order, job.rules
+            )
+            candidates.append((pool, candidate))
+    return candidates

@@ -1,0 +1,82 @@
+"""Step 5: passes or rejects each candidate, by the exact rules and then by the learned judge."""
+
+from collections.abc import Sequence
+
+from paracore.judging import rules
+from paracore.pipeline import controls
+from paracore.pipeline.candidate import Candidate
+from paracore.pipeline.pool import Pool
+from paracore.pipeline.tools import Tools
+from paracore.syntax.templates import Template
+from paracore.text.tokens import MAX_TOKENS, tokenize
+
+Found = Sequence[tuple[Pool, Candidate]]
+
+
+def _fault(pool: Pool, candidate: Candidate) -> str | None:
+    """Names the first exact rule that the candidate breaks."""
+    segment, hard, text = pool.segment, pool.hard_controls, candidate.text
+    if not pool.options.nohard:
+        for name, holds in controls.held(pool.controls, segment.written, candidate.styled).items():
+            if not holds:
+                return f"did not obey {name}"
+        if hard and (strain := rules.strain(segment.natural, text, hard)):
+            return strain
+    if pool.has_soft_checks and len(tokenize(text)) > MAX_TOKENS:
+        return "ran past the length limit"
+    if pool.options.nofilter:
+        return None
+    if not segment.masked.is_intact(candidate.masked):
+        return "damaged a protected span"
+    tagged = zip(pool.parse.words, pool.parse.tags, strict=True)
+    names = [word for word, tag in tagged if tag.startswith("NNP")]
+    if fault := rules.exact_fault(segment.natural, text, names, hard.named_words()):
+        return fault
+    if rules.misquotes(text, segment.quoted, hard.named_words()):
+        return "reworded a quotation"
+    return "duplicated another" if tuple(candidate.words) in pool.judged else None
+
+
+def _within_rules(found: Found) -> Found:
+    """Keeps the candidates that break no exact rule. A text that breaks one is counted once."""
+    kept = []
+    for pool, candidate in found:
+        if candidate.text in pool.faulted:
+            continue
+        if fault := _fault(pool, candidate):
+            pool.faulted.add(candidate.text)
+            pool.rejected[fault] += 1
+        else:
+            pool.judged.add(tuple(candidate.words))
+            kept.append((pool, candidate))
+    return kept
+
+
+def measure_similarity(found: Found, tools: Tools) -> None:
+    scores = tools.encoder.bertscores([(pool.source.text, c.text) for pool, c in found])
+    for (_, candidate), score in zip(found, scores, strict=True):
+        candidate.similarity = score
+
+
+def _check_soft_controls(found: Found, tools: Tools) -> None:
+    measure_similarity(found, tools)
+    parses = tools.parser.parse([tokenize(candidate.text or "*") for _, candidate in found])
+    for (pool, candidate), parse in zip(found, parses, strict=True):
+        candidate.tree = Template.of(parse.tree)
+        for name, (fits, cost) in controls.fits(pool.controls, candidate).items():
+            candidate.fits[name] = fits
+            candidate.misfit += cost
+
+
+def judge(found: Found, tools: Tools) -> None:
+    """Adds each candidate to its pool's `passed`, or counts it in `rejected`."""
+    kept, passed = _within_rules(found), []
+    qualities = tools.judge.qualities([(pool.source.text, c.text) for pool, c in kept])
+    for (pool, candidate), quality in zip(kept, qualities, strict=True):
+        candidate.quality = quality
+        if quality >= pool.min_quality:
+            pool.passed.append(candidate)
+            passed.append((pool, candidate))
+        else:
+            pool.rejected[f"had a quality under {pool.min_quality:g}"] += 1
+    _check_soft_controls([(pool, c) for pool, c in passed if pool.has_soft_checks], tools)

@@ -1,0 +1,61 @@
+"""One sentence on its way through the pipeline, with its candidates."""
+
+import collections
+import dataclasses
+import functools
+
+from paracore.pipeline.candidate import Candidate
+from paracore.pipeline.controls import CONTROLS, MIN_QUALITY, Controls, enforced
+from paracore.pipeline.split import Segment
+from paracore.search.hard_controls import HardControls
+from paracore.syntax.parser import Parse
+from paracore.text import lexical
+from paracore.types import Options
+
+
+@dataclasses.dataclass(eq=False)
+class Pool:
+    segment: Segment
+    parse: Parse
+    controls: Controls
+    options: Options
+    is_foreign: bool = False
+    faulted: set[str] = dataclasses.field(default_factory=set)  # These texts broke an exact rule.
+    judged: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # These are bare words.
+    rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    passed: list[Candidate] = dataclasses.field(default_factory=list)
+    chosen: list[Candidate] = dataclasses.field(default_factory=list)
+
+    @functools.cached_property
+    def source(self) -> Candidate:
+        return Candidate(self.segment.natural)
+
+    @functools.cached_property
+    def hard_controls(self) -> HardControls:
+        """These apply to the text that the user gets."""
+        return enforced(self.controls)
+
+    @functools.cached_property
+    def model_controls(self) -> HardControls:
+        """These are the same, for the text that the model reads."""
+        return self.hard_controls.in_model_terms(self.segment.written, self.segment.masked)
+
+    @property
+    def must_change(self) -> bool:
+        return self.hard_controls.forces_change(self.segment.written)
+
+    @property
+    def has_soft_checks(self) -> bool:
+        return any(CONTROLS[name].fit for name in self.controls)
+
+    @property
+    def is_controlled(self) -> bool:
+        """Tells whether its outputs are checked against any control."""
+        return self.has_soft_checks or any(CONTROLS[name].holds for name in self.controls)
+
+    @property
+    def min_quality(self) -> float:
+        return self.controls.get("min_quality", 0 if self.options.nofilter else MIN_QUALITY)
+
+    def is_reordered(self, candidate: Candidate) -> bool:
+        return lexical.is_reordered(self.source.words, candidate.words)

@@ -1,0 +1,114 @@
+"""Drives the steps from checked requests to results, for any model family."""
+
+import abc
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from paracore.errors import InputError, isolating_errors
+from paracore.pipeline import choose, decode, join, judge, split
+from paracore.pipeline.base import BaseParaphraser
+from paracore.pipeline.controls import CONTROLS, Controls, enforced
+from paracore.pipeline.pool import Pool
+from paracore.pipeline.propose import Rounds
+from paracore.pipeline.requests import Checked
+from paracore.pipeline.tools import Tools
+from paracore.search.beam import Search
+from paracore.search.text_model import TextModel
+from paracore.syntax.parser import Parse, check_length
+from paracore.syntax.templates import Template
+from paracore.text import language
+from paracore.text.style import Style
+from paracore.types import Options, Request, Result
+
+_EXEMPLAR_DEPTH = 3
+
+
+class Pipeline(BaseParaphraser):
+    """A model family supplies its name and `propose`. The other steps are the same for all."""
+
+    family: str
+
+    def __init__(self, model: TextModel[Any], tools: Tools):
+        self.model, self.tools = model, tools
+        tools.load_all()
+
+    @abc.abstractmethod
+    def propose(self, pools: Sequence[Pool]) -> list[Rounds]:
+        """Returns the rounds of jobs for each sentence."""
+
+    def search(self, options: Options, is_controlled: bool) -> Search:
+        return decode.usual_search(options, is_controlled)
+
+    def check(self, request: Request, controls: Controls) -> None:
+        """Raises an error if this model cannot serve the request."""
+        for name in controls:
+            if not CONTROLS[name].is_served_by(self.family):
+                able = " or ".join(CONTROLS[name].models)
+                raise InputError(f"this model cannot serve {name}; the model {able} can")
+        for word in enforced(controls).new_words(request.text):
+            if not self.model.codec.can_write(word):
+                raise InputError(f"include asks for {word!r}, whose letters the model cannot write")
+
+    def describe(self, pools: Sequence[Pool]) -> None:
+        """Works out what users are told of the chosen candidates, and choosing did not need."""
+        unmeasured = [(pool, c) for pool in pools if not pool.has_soft_checks for c in pool.chosen]
+        judge.measure_similarity(unmeasured, self.tools)
+
+    def serve(self, checked: Sequence[Checked], options: Options) -> list[Result | InputError]:
+        return isolating_errors(functools.partial(self._serve, options=options), checked)
+
+    def _serve(self, checked: Sequence[Checked], options: Options) -> list[Result]:
+        by_request = self._split(checked, options)
+        prose = [pool for own in by_request for pool in own if pool.segment.is_prose]
+        pools = [pool for pool in prose if options.nofilter or not pool.is_foreign]
+        rounds = dict(zip(pools, map(iter, self.propose(pools)), strict=True))
+        while jobs := {pool: own for pool, left in rounds.items() if (own := next(left, None))}:
+            found = []
+            for is_controlled in (False, True):
+                alike = (pool for pool in jobs if pool.is_controlled == is_controlled)
+                asked = [(pool, job) for pool in alike for job in jobs[pool]]
+                found += decode.decode(self.model, asked, self.search(options, is_controlled))
+            judge.judge(found, self.tools)
+            for pool in jobs:
+                pool.chosen = pool.passed
+                if not options.nofilter:
+                    pool.chosen = choose.choose(pool.passed, pool.source, options.num)
+            rounds = {pool: rounds[pool] for pool in jobs if choose.falls_short(pool)}
+        self.describe(pools)
+        return [
+            join.join(request, own) for (request, _), own in zip(checked, by_request, strict=True)
+        ]
+
+    def _split(self, checked: Sequence[Checked], options: Options) -> list[list[Pool]]:
+        """Makes a pool for each sentence of each request. All are parsed together."""
+        for request, controls in checked:
+            self.check(request, controls)
+        segments = [split.split(*both, self.model.codec.mask) for both in checked]
+        parses = iter(self.tools.parser.parse([s.tokens for own in segments for s in own]))
+        return [
+            [self._pool(request, controls, options, segment, next(parses)) for segment in own]
+            for (request, controls), own in zip(checked, segments, strict=True)
+        ]
+
+    def _pool(
+        self,
+        request: Request,
+        controls: Controls,
+        options: Options,
+        segment: split.Segment,
+        parse: Parse,
+    ) -> Pool:
+        """In the pool's controls, an exemplar has become its tree, and trees end as the source."""
+        if isinstance(request, split.ParsedRequest):
+            parse = Parse(parse.tokens, request.tree or parse.tree, request.heads or parse.heads)
+        own, controls = Template.of(parse.tree), dict(controls)
+        if "template" in controls:
+            controls["template"] = controls["template"].with_stop_of(own)
+        if "exemplar" in controls:
+            tokens = Style.of(controls["exemplar"]).tokenize(controls["exemplar"])
+            check_length(tokens)
+            tree = Template.of(self.tools.parser.parse([tokens])[0].tree)
+            controls["exemplar"] = tree.with_stop_of(own).top(_EXEMPLAR_DEPTH)
+        is_foreign = language.is_foreign(parse.words, self.tools.encoder.knows)
+        return Pool(segment, parse, controls, options, is_foreign)

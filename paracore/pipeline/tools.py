@@ -1,0 +1,45 @@
+"""The networks that every paraphraser needs beside its own."""
+
+import dataclasses
+import functools
+import os
+from pathlib import Path
+
+from paracore.judging.judge import WEIGHTS, Judge
+from paracore.judging.similarity import WordEncoder
+from paracore.nn import bert
+from paracore.nn.precision import check_precision
+from paracore.syntax.loading import load_parser
+from paracore.syntax.parser import Parser
+
+Folder = str | os.PathLike[str]
+
+
+@dataclasses.dataclass
+class Tools:
+    """Loads each network once, when it is first needed."""
+
+    parser_name: Folder = "builtin"
+    encoder_name: Folder = bert.MINILM
+    judge_folder: Folder | None = None
+    precision: str = "float32"
+
+    def __post_init__(self) -> None:
+        check_precision(self.precision)
+
+    @functools.cached_property
+    def parser(self) -> Parser:
+        return load_parser(str(self.parser_name))
+
+    @functools.cached_property
+    def encoder(self) -> WordEncoder:
+        return WordEncoder(str(self.encoder_name))
+
+    @functools.cached_property
+    def judge(self) -> Judge:
+        return Judge.load(Path(self.judge_folder or WEIGHTS), self.precision)
+
+    def load_all(self) -> None:
+        """Loads them now, so that one which cannot be had is not taken for a request's fault."""
+        for name in ("parser", "encoder", "judge"):
+            getattr(self, name)

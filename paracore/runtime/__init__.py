@@ -1,0 +1,1 @@
+"""Devices, batching, caches, atomic files, the model hub and stored weights."""

@@ -1,0 +1,115 @@
+"""Runs a function over examples of mixed lengths with few compiled shapes."""
+
+import concurrent.futures
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+
+from paracore.errors import InputError
+from paracore.runtime import devices, trace_cache
+
+T = TypeVar("T")
+Example = Mapping[str, Any]
+Batch = dict[str, np.ndarray]
+
+CHUNK = 64  # So many inputs go through the pipeline together.
+BUCKETS = (16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384, 512)
+_ROW_DIVISORS = (1, 4, 16)  # Of a full batch's rows. Each gives a shape to compile.
+_AT_ONCE = 2  # So that one batch runs while another is stacked or waits on a short product.
+_IDLE_SUBWORDS = 48  # However small, a batch reads all the weights, which costs as much as these.
+
+
+def chunks(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
+    """Cuts a stream into lists of `size` items, or by default of `CHUNK`."""
+    waiting = iter(items)
+    while chunk := list(itertools.islice(waiting, size or CHUNK)):
+        yield chunk
+
+
+def bucket_for(length: int, buckets: Sequence[int] = BUCKETS) -> int:
+    for bucket in buckets:
+        if length <= bucket:
+            return bucket
+    raise InputError(f"the text has {length} subwords; the limit is {buckets[-1]}")
+
+
+def _length(value: Any) -> int:
+    return len(value) if hasattr(value, "__len__") else 1
+
+
+def stack(examples: Sequence[Example], rows: int, width: int) -> Batch:
+    """Stacks scalars to [rows] and sequences to [rows, width, ...], padding with zeros."""
+    batch = {}
+    for name, first in examples[0].items():
+        is_sequence = np.ndim(first) > 0
+        dtype = np.float32 if np.asarray(first).dtype.kind == "f" else np.int32
+        batch[name] = np.zeros((rows, width, *np.shape(first)[1:]) if is_sequence else rows, dtype)
+        for row, example in enumerate(examples):
+            place = (row, slice(len(example[name]))) if is_sequence else row
+            batch[name][place] = example[name]
+    return batch
+
+
+class BatchedFunction:
+    """`function(weights, batch)` on every local device, called with a list of examples.
+
+    An example maps names to scalars and sequences. Results come back one per example, in
+    order, still padded. Each bucket is compiled for three row counts
+    at most: full batches, and a quarter and a sixteenth of that for what is left over. With an
+    `identity` (see `trace_cache.parallel`), traces are kept between runs. A function that reads its
+    weights at every step says how many `idle_rows` that costs.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any, Any], Any],
+        subwords_per_batch: int = 1024,
+        buckets: Sequence[int] = BUCKETS,
+        identity: str | None = None,
+        idle_rows: float = 0,
+    ):
+        self._function = (
+            trace_cache.parallel(function, identity) if identity else devices.parallel(function)
+        )
+        self._subwords_per_batch = subwords_per_batch
+        self._buckets, self._idle_rows = buckets, idle_rows
+
+    def _plan(self, examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, int, int]]:
+        """Each batch's examples, rows and width: the cheapest cut of them, longest first."""
+        lengths = np.array([max(map(_length, example.values())) for example in examples], int)
+        order, count = np.argsort(lengths, kind="stable")[::-1], jax.local_device_count()
+        widths = [bucket_for(length, self._buckets) for length in lengths[order]]
+        best: dict[int, tuple[float, int]] = {}  # From each place on: the cost, and the next rows.
+        for start, width in reversed(list(enumerate(widths))):
+            sizes = (max(self._subwords_per_batch // width // n, 1) for n in _ROW_DIVISORS)
+            fixed = max(self._idle_rows * width, _IDLE_SUBWORDS)
+            best[start] = min(
+                (fixed + rows * width + best.get(start + rows * count, (0, 0))[0], rows * count)
+                for rows in sizes
+            )
+        start = 0
+        while start < len(order):
+            rows = best[start][1]
+            yield order[start : start + rows], rows, widths[start]
+            start += rows
+
+    def __call__(self, replicated_weights: Any, examples: Sequence[Example]) -> list[Any]:
+        results: list[Any] = [None] * len(examples)
+
+        def run(chosen: np.ndarray, rows: int, width: int) -> None:
+            batch = devices.shard(stack([examples[i] for i in chosen], rows, width))
+            output = devices.unshard(self._function(replicated_weights, batch))
+            leaves, structure = jax.tree.flatten(output)
+            for row, index in enumerate(chosen):
+                results[index] = jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
+
+        plan = list(self._plan(examples))
+        pool = concurrent.futures.ThreadPoolExecutor(_AT_ONCE)
+        try:
+            list(pool.map(lambda batch: run(*batch), plan))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results

@@ -1,0 +1,1 @@
+"""Beam search and sampling, their constraints, and the wrapper that decodes any network."""

@@ -1,0 +1,78 @@
+"""The one decoder: lists of examples in, hypotheses out, batched over the local devices."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from paracore.errors import InputError
+from paracore.runtime import batching
+from paracore.search.beam import Search, run_search
+from paracore.search.interfaces import Array, SearchConstraint, StepModel
+
+_IDLE_HYPOTHESES = 24  # On a CPU, a step's reading of the weights costs as much as so many.
+
+
+@dataclasses.dataclass(frozen=True)
+class Hypothesis:
+    ids: tuple[int, ...]  # Without the end marker.
+    log_prob: float  # Summed, with the end marker's.
+    text: str = ""  # `TextModel.generate` fills it in: natural text, with the job's placeholders.
+
+    @property
+    def mean_log_prob(self) -> float:
+        return self.log_prob / (len(self.ids) + 1)
+
+
+class Decoder:
+    """An example holds the model's inputs, a `limit` on output subwords and, to sample, a `seed`.
+
+    A bucket has room for outputs as long as its width. `subwords_per_batch` is divided among the
+    beams. With the `identity` of the model and its vocabulary, traces are kept.
+    """
+
+    def __init__(
+        self,
+        model: StepModel,
+        constraint: SearchConstraint | None = None,
+        subwords_per_batch: int = 4096,
+        buckets: Sequence[int] = batching.BUCKETS,
+        identity: str | None = None,
+    ):
+        self._identity = identity and f"{identity} {type(constraint)}"
+        self._model, self._constraint = model, constraint or SearchConstraint()
+        self._subwords, self._buckets = subwords_per_batch, buckets
+        self._compiled: dict[Search, batching.BatchedFunction] = {}
+
+    def _search(self, search: Search, params: Any, batch: Any) -> tuple[Array, ...]:
+        length = batch["room"].shape[1]
+        return tuple(run_search(self._model, self._constraint, search, params, batch, length))
+
+    def __call__(
+        self, replicated_params: Any, examples: Sequence[batching.Example], search: Search
+    ) -> list[list[Hypothesis]]:
+        """Each example's finished hypotheses, best first. Nothing is ever returned cut short."""
+        if not 1 <= search.results <= search.beams:
+            raise InputError(f"cannot get {search.results} results from {search.beams} beams")
+        if search not in self._compiled:
+            self._compiled[search] = batching.BatchedFunction(
+                functools.partial(self._search, search),
+                self._subwords // search.beams,
+                self._buckets,
+                self._identity and f"{self._identity} {search}",
+                _IDLE_HYPOTHESES / search.beams,
+            )
+        # `room` puts each example in a bucket that is wide enough for its output.
+        sized = [{**e, "room": [0] * e["limit"]} for e in examples]
+        return [
+            [
+                Hypothesis(
+                    tuple(tokens[: np.argmax(tokens == self._model.end_id)].tolist()), float(total)
+                )
+                for tokens, rank, total in zip(*found, strict=True)
+                if rank > -np.inf
+            ][: search.beams if search.top_k else search.results]
+            for found in self._compiled[search](replicated_params, sized)
+        ]

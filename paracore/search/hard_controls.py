@@ -1,0 +1,79 @@
+"""The hard controls: those that the search itself enforces."""
+
+import dataclasses
+import re
+
+from paracore.text.patterns import Pattern, words_in
+from paracore.text.placeholders import Masked
+from paracore.text.tokens import STRAIGHT_QUOTES
+
+_DETACHED = re.compile(r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m)\b)", re.I)  # As in tokenised text.
+
+
+@dataclasses.dataclass(frozen=True)
+class HardControls:
+    length: tuple[int, int] | None = None  # The fewest and the most words.
+    include: tuple[Pattern, ...] = ()
+    exclude: tuple[Pattern, ...] = ()  # Phrases, each of one run.
+    protect: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.length or self.include or self.exclude or self.protect)
+
+    def with_spans_restored(self, text: str) -> str:
+        """Gives protected spans their own kinds of quote back."""
+        for span in self.protect:
+            pattern, plain = (t.translate(STRAIGHT_QUOTES) for t in (span, text))
+            for match in re.finditer(re.escape(pattern), plain):
+                text = text[: match.start()] + span + text[match.end() :]
+        return text
+
+    def forces_change(self, source: str) -> bool:
+        """Whether the source as it stands has the wrong length or words."""
+        words, count = words_in(source), len(source.split())
+        fewest, most = self.length or (count, count)
+        return (
+            not fewest <= count <= most
+            or not all(pattern.matches(words) for pattern in self.include)
+            or any(phrase.matches(words) for phrase in self.exclude)
+        )
+
+    def new_words(self, source: str) -> list[str]:
+        """The required words that `source` lacks."""
+        known = {word.lower() for word in words_in(source)}
+        return [w for pattern in self.include for w in pattern.words if w.lower() not in known]
+
+    def required_words(self) -> set[str]:
+        """In lower case."""
+        return {word.lower() for pattern in self.include for word in pattern.words}
+
+    def named_words(self) -> set[str]:
+        """The words that are required or banned, in lower case."""
+        return {word.lower() for p in (*self.include, *self.exclude) for word in p.words}
+
+    def in_model_terms(self, written: str, masked: Masked) -> "HardControls":
+        """For the sentence as a model reads it, where `written` is how the user wrote it.
+
+        Words become their placeholders, and protected spans become required phrases. The length
+        loses what the user's text counts and the model's does not, such as detached punctuation.
+        """
+
+        def translated(text: str) -> str:
+            for mark, original in masked.originals.items():
+                whole = r"(?<!\w)" * original[0].isalnum() + re.escape(original)
+                text = re.sub(whole + r"(?!\w)" * original[-1].isalnum(), mark, text, flags=re.I)
+            return _DETACHED.sub("", text)
+
+        def pattern(old: Pattern) -> Pattern:
+            parts = (translated(" ".join(run)) for run in old.as_typed().runs)
+            return Pattern.of_parts(parts, old.opens, old.closes)
+
+        visible = words_in(masked.sentence.text)
+        spans = [Pattern.of_parts([translated(span)]) for span in self.protect if span in written]
+        spans = [phrase for phrase in spans if phrase.matches(visible)]
+        extra = len(written.split()) - len(masked.sentence.text.split())
+        return HardControls(
+            self.length and (max(self.length[0] - extra, 1), max(self.length[1] - extra, 1)),
+            tuple(p for p in (*map(pattern, self.include), *spans) if p.runs),
+            tuple(p for p in map(pattern, self.exclude) if p.runs),
+        )

@@ -1,0 +1,79 @@
+"""The one wrapper around a sequence-to-sequence network: jobs go in, and hypotheses come out."""
+
+import abc
+import collections
+import functools
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+from flax import linen as nn
+
+from paracore.nn import lora
+from paracore.nn.layout import for_inference
+from paracore.runtime import batching, devices
+from paracore.search.beam import Search
+from paracore.search.decoder import Decoder, Hypothesis
+from paracore.search.interfaces import FlaxStepModel, SearchConstraint, StepModel
+from paracore.text.vocabulary import BOS, EOS
+
+FEW_BUCKETS = (32, 64, 128, 256, 512)  # These suit a search that is slow to compile.
+
+J = TypeVar("J")  # A job is whatever the model needs in order to write one output.
+
+
+class Seq2Seq(abc.ABC, Generic[J]):
+    """A subclass supplies a network with `start` and `step` methods, and each job's example.
+
+    If it has the `base` weights of a pretrained network, its own weights are an adapter for them.
+    """
+
+    start_id, end_id = BOS, EOS
+    buckets: Sequence[int] = batching.BUCKETS
+    subwords_per_batch = 4096  # This counts all beams on one device.
+    base: Any = None
+
+    def __init__(self, network: nn.Module):
+        self.network = network
+
+    @abc.abstractmethod
+    def example(self, job: J) -> dict[str, Any]:
+        """Returns the network's inputs, and a `limit` on the output's subwords."""
+
+    def completed(self, examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Adds whatever is best worked out for many examples together."""
+        return examples
+
+    def step_model(self) -> StepModel:
+        return FlaxStepModel(self.network, self.start_id, self.end_id)
+
+    @property
+    def identity(self) -> str:
+        """Names all that a compiled program takes from this model, beside its weights."""
+        return f"{type(self)} {self.network!r}"
+
+    def set_weights(self, params: dict[str, Any], precision: str = "float32") -> None:
+        whole = lora.merge(self.base, params) if self.base else params
+        self._weights = devices.replicate(for_inference(whole, precision))
+
+    def _new_decoder(self, constraint: SearchConstraint[Any], buckets: Sequence[int]) -> Decoder:
+        return Decoder(
+            self.step_model(), constraint, self.subwords_per_batch, buckets, self.identity
+        )
+
+    @functools.cached_property
+    def _plain_decoder(self) -> Decoder:
+        return self._new_decoder(SearchConstraint(), self.buckets)
+
+    def _decoder_for(self, job: J, search: Search) -> Decoder:
+        return self._plain_decoder
+
+    def search(self, jobs: Sequence[J], search: Search) -> list[list[Hypothesis]]:
+        """Returns each job's finished hypotheses, best first."""
+        places = collections.defaultdict(list)
+        for index, job in enumerate(jobs):
+            places[self._decoder_for(job, search)].append(index)
+        found: dict[int, list[Hypothesis]] = {}
+        for decoder, own in places.items():
+            examples = self.completed([self.example(jobs[index]) for index in own])
+            found.update(zip(own, decoder(self._weights, examples, search), strict=True))
+        return [found[index] for index in range(len(jobs))]

@@ -1,0 +1,125 @@
+"""The one object that serves every control, by sending each request to a model that can."""
+
+import collections
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cpgn_jax.paraphraser import Cpgn, stored_templates
+from paracore.errors import InputError
+from paracore.nn import bert
+from paracore.pipeline.base import BaseParaphraser
+from paracore.pipeline.controls import CONTROLS, CPGN, SOWREAP, Controls
+from paracore.pipeline.requests import Checked
+from paracore.pipeline.run import Pipeline
+from paracore.pipeline.tools import Folder, Tools
+from paracore.types import Options, Result
+from sowreap import registry
+from sowreap_jax import SowReap
+
+AUTO = "auto"
+
+
+def route(controls: Controls) -> list[str]:
+    """Lists the families for `auto` to try in turn.
+
+    CPGN comes first if it can serve all the controls and any of them prefers it. The other family
+    follows only if it can serve them all too.
+    """
+    choosy = [CONTROLS[name].models for name in controls if CONTROLS[name].models]
+    if not choosy:
+        return [SOWREAP]
+    families = (CPGN, SOWREAP) if any(own[0] == CPGN for own in choosy) else (SOWREAP, CPGN)
+    return [family for family in families if all(family in own for own in choosy)]
+
+
+class Paraphraser(BaseParaphraser):
+    """Paraphrases English text under any controls. Make one with `sowreap.load()`."""
+
+    def __init__(self, model: Folder, sow: Folder | None, tools: Tools):
+        self.sow, self.tools = sow, tools
+        self.folder = None if model in (AUTO, SOWREAP, CPGN) else Path(model)
+        self.family = registry.family_of(self.folder) if self.folder else str(model)
+        self._pipelines: dict[str, Pipeline] = {}
+
+    def pipeline(self, family: str) -> Pipeline:
+        """Loads the family's models, the first time that it is asked for them."""
+        if family not in self._pipelines:
+            self._pipelines[family] = (
+                Cpgn(self.folder, self.tools)
+                if family == CPGN
+                else SowReap(self.folder, self.sow, self.tools)
+            )
+        return self._pipelines[family]
+
+    def templates(self) -> dict[str, float]:
+        """Returns the commonest templates of CPGN's training data, each with its share of it."""
+        return stored_templates(self.folder if self.family == CPGN else None)
+
+    def settings(self) -> dict[str, Any]:
+        """Tells which models these are: the user's own by their weights, and the shipped as None."""
+        folders = {"model": self.folder, "sow": self.sow, "judge": self.tools.judge_folder}
+        return {
+            "family": self.family,
+            "parser": str(self.tools.parser_name),
+            "encoder": str(self.tools.encoder_name),
+            "precision": self.tools.precision,
+            **{name: registry.identity(folder) for name, folder in folders.items()},
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle has no weights, but changes with them, since `datasets.map` caches by it."""
+        arguments = self.folder or self.family, self.sow, dataclasses.replace(self.tools)
+        return Paraphraser, arguments, {"_origin": (self.settings(), registry.shipped_identity())}
+
+    def serve(self, checked: Sequence[Checked], options: Options) -> list[Result | InputError]:
+        routes = [route(c) if self.family == AUTO else [self.family] for _, c in checked]
+        outcomes = self._answers(checked, dict(enumerate(own[0] for own in routes)), options)
+        second_choices = {
+            index: own[1]
+            for index, own in enumerate(routes)
+            if len(own) > 1 and not options.nofilter and not _is_answered(outcomes[index])
+        }
+        for index, outcome in self._answers(checked, second_choices, options).items():
+            if _is_answered(outcome):
+                outcomes[index] = outcome
+        return [outcomes[index] for index in range(len(checked))]
+
+    def _answers(
+        self, checked: Sequence[Checked], families: dict[int, str], options: Options
+    ) -> dict[int, Result | InputError]:
+        """Has each of the requests that `families` numbers served by its family."""
+        queues, outcomes = collections.defaultdict(list), dict[int, Result | InputError]()
+        for index, family in families.items():
+            queues[family].append(index)
+        for family, queue in queues.items():
+            served = self.pipeline(family).serve([checked[index] for index in queue], options)
+            outcomes.update(zip(queue, served, strict=True))
+        return outcomes
+
+
+def _is_answered(outcome: Result | InputError) -> bool:
+    return isinstance(outcome, Result) and bool(outcome.paraphrases)
+
+
+def load(
+    model: Folder = AUTO,
+    *,
+    sow: Folder | None = None,
+    parser: Folder = "builtin",
+    encoder: Folder = bert.MINILM,
+    judge: Folder | None = None,
+    precision: str = "float32",
+) -> Paraphraser:
+    """Returns a paraphraser, which loads each network when a request first needs it.
+
+    Args:
+        model: `auto`, `sowreap`, `cpgn`, or a training run or export of REAP or CPGN.
+        sow: A SOW training run or export.
+        parser: `builtin`, `stanza`, or a trained parser's folder.
+        encoder: The name or folder of the encoder for alignment and BERTScore.
+        judge: A judge's training run or export.
+        precision: `bfloat16` is faster where the processor has it, and less exact.
+    """
+    return Paraphraser(model, sow, Tools(parser, encoder, judge, precision))

@@ -1,0 +1,79 @@
+"""Which jobs to give REAP for a sentence: each is an order, and how much to reword."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+
+from paracore.pipeline.pool import Pool
+from paracore.pipeline.propose import ban_fields, job_fields
+from paracore.syntax import orders
+from paracore.text.lexical import kendall_tau
+from paracore.text.style import Sentence
+from sowreap_jax.reap import WORDING_LEVELS, ReapJob
+from sowreap_jax.reordering import Reordering
+
+_MOVEMENT = 0.8  # An order's score gains this as Kendall's tau falls to a half.
+_FEWEST_ROUNDS = 3  # More are tried if more paraphrases are wanted.
+
+
+def _unchanged(pool: Pool) -> Reordering:
+    return Reordering(tuple(range(len(pool.parse.tokens))))
+
+
+def _job(pool: Pool, turn: int, reordering: Reordering | None, wording: int) -> ReapJob:
+    """With no `reordering`, the model chooses an order."""
+    order, flips = (reordering.order, reordering.flips) if reordering else (None, ())
+    sentence, rules = pool.segment.masked.sentence, [flip.trace for flip in flips]
+    return ReapJob(
+        sentence, order, wording, shown_order=order, rules=rules, **job_fields(pool, turn)
+    )
+
+
+def one_for_each_order(pool: Pool, found: Sequence[Reordering], free: bool) -> list[ReapJob]:
+    """This is the paper's procedure. Where the order is `free`, the last is the identity."""
+    num = pool.options.num
+    chosen = [*found[: max(num - 1, 1)], _unchanged(pool)][:num] if free else found
+    return [_job(pool, index, reordering, wording=1) for index, reordering in enumerate(chosen)]
+
+
+def _order_score(reordering: Reordering) -> float:
+    tau = kendall_tau(range(len(reordering.sequence)), reordering.sequence)
+    return reordering.score + _MOVEMENT * min(2 * (1 - tau), 1)
+
+
+def _banning(pool: Pool, number: int, reordering: Reordering) -> list[ReapJob]:
+    ban = ban_fields(pool, number)
+    return [dataclasses.replace(_job(pool, number, reordering, wording=1), **ban)] if ban else []
+
+
+def _chained(pool: Pool, turn: int) -> list[ReapJob]:
+    """Rewords further the best reordered candidate that has passed, and the best other one."""
+    jobs = []
+    for is_reordered in (True, False):
+        passed = (c for c in pool.passed if pool.is_reordered(c) == is_reordered)
+        if best := max(passed, key=lambda candidate: candidate.quality, default=None):
+            sentence = Sentence.of(best.masked)
+            fields = {"shown_order": best.order, "rules": best.rules, **job_fields(pool, turn)}
+            jobs.append(ReapJob(sentence, orders.identity(len(sentence.words)), 3, **fields))
+    return jobs
+
+
+def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list[ReapJob]]:
+    """Yields rounds of jobs, with the kinds that most often pass the judge first.
+
+    Where the order is not `free`, `found` holds just the one that was asked for.
+    """
+    ranked = sorted(found, key=_order_score, reverse=True)
+    usual = _unchanged(pool) if free else found[0]
+
+    def in_new_orders(turn: int) -> list[ReapJob]:
+        """One job takes SOW's next order, and in another the model chooses."""
+        jobs = [_job(pool, turn, order, wording=1) for order in ranked[turn : turn + 1]]
+        if free and turn < WORDING_LEVELS:
+            jobs.append(_job(pool, turn, None, wording=turn))
+        return jobs
+
+    reworded = [_job(pool, -wording, usual, wording) for wording in (2, 3)]
+    yield reworded + in_new_orders(0) + _banning(pool, 0, usual)
+    for turn in range(1, max(pool.options.num, _FEWEST_ROUNDS)):
+        chained = _chained(pool, turn) if turn == 1 else []
+        yield chained + in_new_orders(turn) + _banning(pool, turn, usual)

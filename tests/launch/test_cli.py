@@ -1,0 +1,57 @@
+"""How any command ends when the world around it fails."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from paracore.runtime import hub
+
+ENDLESS = """
+from paracore import cli
+def main():
+    while True:
+        print("a line")
+cli.run(main)
+"""
+
+
+def start(stdout=subprocess.PIPE):
+    command = [
+        sys.executable,
+        "-c",
+        f"import signal as s; s.signal(2, s.default_int_handler){ENDLESS}",
+    ]
+    return subprocess.Popen(command, stdout=stdout, stderr=subprocess.PIPE, text=True)
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    with start() as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+def test_ctrl_c_gets_one_line():
+    with start() as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == ("interrupted\n", 130)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_gets_one_line():
+    with open("/dev/full", "w") as full, start(full) as process:
+        [line] = process.stderr.readlines()
+    assert "No space left" in line and process.returncode == 1
+
+
+def test_with_no_network_a_cached_model_works_and_a_missing_one_is_named(tools, monkeypatch):
+    def offline(*_):
+        raise ConnectionError
+
+    monkeypatch.setattr(hub.huggingface_hub, "hf_hub_download", offline)
+    assert hub.read_config(tools.encoder.model)["model_type"] == "bert"
+    with pytest.raises(hub.MissingModelError, match=r"config\.json of nobody/nothing"):
+        hub.read_config("nobody/nothing")

@@ -1,0 +1,33 @@
+import dataclasses
+import math
+
+import pytest
+
+from paracore.pipeline.decode import with_bans
+from paracore.search.beam import Search
+from paracore.text.style import Sentence
+from sowreap_jax.reap import ReapJob
+
+SENTENCE = Sentence.of("The violinist purchased a violin on Sunday.")
+WORDS = frozenset(["violinist", "purchased", "violin"])
+
+
+@pytest.fixture(scope="module")
+def job():
+    return ReapJob(SENTENCE, None).copying()
+
+
+def banning(job, rank):
+    return dataclasses.replace(job, bannable=WORDS, ban_rank=rank)
+
+
+def test_the_word_least_likely_to_be_copied_is_banned_and_reworded(sow_reap, few_shapes, job):
+    plain, banned = with_bans(sow_reap.model, [job, banning(job, 0)])
+    assert plain is job and banned.logit_bias == {"purchased": -math.inf}
+    [[found]] = sow_reap.model.generate([banned], Search(beams=1))
+    assert "bought" in found.text
+
+
+def test_a_word_whose_first_subword_stands_in_another_is_never_banned(sow_reap, few_shapes, job):
+    jobs = with_bans(sow_reap.model, [banning(job, rank) for rank in range(3)])
+    assert [list(own.logit_bias) for own in jobs] == [["purchased"], [], []]

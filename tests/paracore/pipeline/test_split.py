@@ -1,0 +1,96 @@
+import pytest
+
+from paracore.pipeline import split
+from paracore.text import placeholders
+from paracore.text.facts import changed_fact
+from paracore.types import Request
+
+MARK = placeholders.PLAIN[0]
+
+
+def segments(text):
+    return split.split(Request(text), {}, lambda sentence: placeholders.mask(sentence, str.isascii))
+
+
+@pytest.mark.parametrize(
+    ("source", "draft", "output"),
+    [
+        ("Please run `make` first.", f"{MARK} should be run first", "`make` should be run first."),
+        ("Łódź is a big city.", f"a big city is {MARK}.", "A big city is Łódź."),
+        ("Do you leave at 5 p.m.?", "is it at 5 p.m.?", "Is it at 5 p.m.?"),
+        ("Is the U.S. your home?", "Is your home the U.S.", "Is your home the U.S.?"),
+        ("Today I left the U.S.", "I left the U.S. today", "I left the U.S. today."),
+        ("Bring these items:", "Take these items.", "Take these items:"),
+        ("Is it late?", "it is late.", "It is late?"),
+        ("No stop here", "Here no stop.", "Here no stop"),
+        ("Buy an iPad!", "iPad, buy one", "iPad, buy one!"),
+        ("We flew to the U.S.", "To the U.S. we flew", "To the U.S. we flew."),
+        ("He said so.", 'He said "so."', 'He said "so."'),
+        ("a headline", "the headline.", "the headline"),
+        ("Send the file (PDF) now ?", "Now send the file (PDF)?", "Now send the file (PDF)?"),
+        ("See https://a.org/b_(c).", f"Visit {MARK}.", "Visit https://a.org/b_(c)."),
+        ("Send 8 GB by 9:15 p.m. today.", "By 9:15pm send 8gb.", "By 9:15 p.m. send 8 GB."),
+        ("Mr\xa0Li ran 5\xa0km.", "5 km is what Mr Li ran.", "5\xa0km is what Mr\xa0Li ran."),
+        ("Now it&#39;s late.", f"{MARK} late now.", "it&#39;s late now."),
+        ("We won ;) at last.", f"At last we won {MARK}.", "At last we won ;)."),
+        ("Go (see a.org/b?c=1).", f"Go (visit {MARK}).", "Go (visit a.org/b?c=1)."),
+    ],
+)
+def test_an_output_opens_and_ends_as_its_source_does(source, draft, output):
+    [part] = segments(source)
+    assert part.finish(draft)[1] == output
+
+
+def test_a_face_stands_outside_its_sentence():
+    assert [part.written for part in segments("We won. :-) They lost :(")] == [
+        "We won.",
+        ":-)",
+        "They lost",
+        ":(",
+    ]
+
+
+def test_lower_cased_text_is_split_unless_it_is_pretokenised():
+    assert len(segments("it rained. we left. nobody minded.")) == 3
+    assert len(segments("it rained . we left .")) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "fact"),
+    [
+        ("Take .5 mg.", "Take 5 mg.", "numbers"),
+        ("Take 2 pills 2 times.", "Take 2 pills.", "numbers"),
+        ("I saw twenty-one cats.", "I saw twenty cats.", "numbers"),
+        ("I saw twenty-five cats twice.", "I saw 25 cats two times.", None),
+        ("She came first.", "She came second.", "numbers"),
+        ("Choose plan B.", "Choose plan C.", "names"),
+    ],
+)
+def test_facts_in_less_common_spellings(source, output, fact):
+    assert changed_fact(source, output) == fact
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ('He said, "We won\'t go," and left.', [["We won't go,"]]),
+        ("“Stay here. It is late,” she said. We left.", [["Stay here."], ["It is late,"], []]),
+        ("She said, 'I can't stay.'", [["I can't stay."]]),
+        ("he said , `` we wo n't go . ''", [["we won't go."]]),
+        ('we will win," the coach added.', [["we will win,"]]),
+        ('"It is over\n\nWe left.', [["It is over"], []]),
+        ("The boys' 5\" nails date from the '90s and the girls' too.", [[]]),
+        ("In '99 we moved to my parents' house.", [[]]),
+        ('He said,"We will win."', [["We will win."]]),
+        ("he 's sure that it 's the boys ' turn .", [[]]),
+    ],
+)
+def test_each_sentence_knows_its_part_of_a_quotation(text, quoted):
+    assert [part.quoted for part in segments(text)] == quoted
+
+
+def test_a_pair_of_tags_may_not_lose_its_words():
+    [part] = segments("Now press <i>Next</i> twice.")
+    opening, closing = placeholders.OPENING[0], placeholders.CLOSING[0]
+    assert part.masked.is_intact(f"Press {opening} Next {closing} twice now.")
+    assert not part.masked.is_intact(f"Press {opening} {closing} next twice now.")
