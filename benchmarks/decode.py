@@ -1,7 +1,7 @@
-"""T5 with REAP's merged adapter at beam 4, beside Transformers and CTranslate2.
+"""Times T5 with REAP's merged adapter at beam 4, against Transformers and CTranslate2.
 
 Each input is a sentence in SOW's best order. Every engine runs at each of several batch sizes,
-and its best counts. The last line has output subwords a second.
+and its best rate counts. The last line printed gives the output subwords per second.
 """
 
 import functools
@@ -22,7 +22,7 @@ from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS
 
 _SIZES = flags.DEFINE_list("sizes", ["16", "64"], "The batch sizes to try, in sentences.")
 _BEAMS = 4
-_TYPICAL_WIDTH = 40  # Our batches are counted in subwords.
+_TYPICAL_WIDTH = 40  # The subwords in a typical sentence, since our batches are sized in subwords.
 
 Run = Callable[[], list[tuple[int, ...]]]
 

@@ -1,4 +1,4 @@
-"""The cost of hard constraints: the same beam search with and without them.
+"""Measures the cost of hard constraints by timing the same beam search with and without them.
 
 Each sentence must keep two of its words, lose a third, and stay within two words of its length.
 """

@@ -1,4 +1,4 @@
-"""The paper's REAP at ten orders a sentence and beam 10, as a share of the matrix rate.
+"""Times the paper's REAP at ten orders a sentence and beam 10, as a share of the peak matmul rate.
 
 Only the products that a finished search needs are counted: none for padding or for a row that is
 done. Without --model the weights are random, and every row runs to its limit.
@@ -36,7 +36,7 @@ def _model() -> reap.Reap:
 
 
 def _operations(config: NetworkConfig, read: int, written: int) -> float:
-    """Of one search. The encoder runs once for all of a sentence's orders."""
+    """Returns the FLOPs of one search. The encoder runs once for all of a sentence's orders."""
     width, feed_forward = config.layer.width, 2 * config.layer.inner_width
     encoder = read * (4 * width + feed_forward + 2 * read) / _ORDERS + read * 2 * width
     step = 6 * width + feed_forward + 2 * read + written

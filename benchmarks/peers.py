@@ -1,4 +1,4 @@
-"""Our T5 weights in Transformers and in CTranslate2."""
+"""Runs our T5 weights in Transformers and in CTranslate2."""
 
 import json
 import tempfile
@@ -15,7 +15,7 @@ import transformers
 from paracore.nn import t5
 
 Ids = Sequence[int]
-# From inputs, the most subwords in an output and a batch size, to outputs without their end marker.
+# An engine maps inputs, an output limit in subwords and a batch size to outputs with no end marker.
 Engine = Callable[[Sequence[Ids], int, int], list[tuple[int, ...]]]
 
 _UNKNOWN = 2  # No engine may write this subword.
@@ -26,7 +26,7 @@ transformers.logging.disable_progress_bar()
 
 
 def with_weights(base: str, params: dict[str, Any]) -> Any:
-    """Transformers' model of `base`, with the kernels and embedding of `params`."""
+    """Returns Transformers' model of `base`, with the kernels and embedding of `params`."""
     model = transformers.T5ForConditionalGeneration.from_pretrained(base).eval()
     model.shared.weight.data.copy_(torch.tensor(params["words"]["embedding"]))
     for stack in ("encoder", "decoder"):
@@ -42,7 +42,7 @@ def with_weights(base: str, params: dict[str, Any]) -> Any:
 
 
 def transformers_engine(model: Any, beams: int, **settings: Any) -> Engine:
-    """Its inputs must be sorted by length."""
+    """Returns an engine that calls `generate`. Its inputs must be sorted by length."""
 
     def run(inputs: Sequence[Ids], limit: int, size: int) -> list[tuple[int, ...]]:
         outputs = []

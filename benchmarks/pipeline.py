@@ -1,7 +1,7 @@
-"""The whole default pipeline at five outputs, beside bare `generate` with T5-base at beam 10.
+"""Times the whole default pipeline at five outputs against bare T5-base `generate` at beam 10.
 
-The peer has random weights, and each of its batches writes exactly as many subwords as its mean input
-has. That is what a paraphrase takes, and it spares the peer any wait for a long hypothesis.
+The peer has random weights, and each of its batches writes exactly as many subwords as its mean
+input has. That is what a paraphrase takes, and it spares the peer any wait for a long hypothesis.
 """
 
 import functools

@@ -1,6 +1,6 @@
 """Measures what users get: quality.py --outputs=FILE.jsonl [--labels=FILE.tsv].
 
-The outputs are `paraphrase`'s. The labels, which docs/evaluation.md describes, must cover them.
+The outputs come from `paraphrase`. The labels, which docs/evaluation.md describes, must cover them.
 """
 
 import itertools

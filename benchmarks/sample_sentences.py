@@ -28,7 +28,7 @@ _WORDS = range(4, 41)
 
 
 def _sample(texts: Iterable[str]) -> list[str]:
-    """Of the single sentences of 4 to 40 words."""
+    """Returns a sample of the texts that are single sentences of 4 to 40 words."""
     usable = [
         text
         for text in dict.fromkeys(" ".join(text.split()) for text in texts)

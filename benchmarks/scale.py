@@ -1,7 +1,7 @@
-"""The time, peak memory and compiled shapes of `paraphrase` on some lines, and on ten times more.
+"""Measures the time, peak memory and compiled shapes of `paraphrase` on N lines and on 10 N.
 
 The longer file repeats the shorter one, so that both have the same mix of lengths. No result is
-reused between lines. Linux only.
+reused between lines. The script runs only on Linux.
 """
 
 import os
@@ -31,7 +31,7 @@ def _measure(lines: list[str]) -> dict[str, float]:
 
 def main() -> None:
     lines = timing.sentences(64)
-    _measure(lines)  # Compiles.
+    _measure(lines)  # The first run compiles, so its figures are dropped.
     few, many = _measure(lines), _measure(lines * 10)
     timing.report(lines=len(lines), **few)
     timing.report(lines=len(lines) * 10, **many)

@@ -1,4 +1,4 @@
-"""One sentence from the command line with warm caches, beside importing JAX and Flax."""
+"""Times one sentence from the command line with warm caches, against importing JAX and Flax."""
 
 import functools
 import os

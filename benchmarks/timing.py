@@ -1,4 +1,4 @@
-"""What the speed benchmarks share: sentences, a stopwatch and the machine's matrix rate."""
+"""The speed benchmarks' shared helpers: sentences, a stopwatch and the peak matmul rate."""
 
 import itertools
 import json
@@ -45,13 +45,13 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
 
 
 def warmed(work: Callable[[], T]) -> tuple[float, float, T]:
-    """The seconds of a second run, what the first took beyond that, and the result."""
+    """Returns the seconds of a second run, how much longer the first took, and the result."""
     first, (second, result) = timed(work)[0], timed(work)
     return second, max(first - second, 0), result
 
 
 def matrix_rate() -> float:
-    """Float32 operations a second, at best, in a large product."""
+    """Returns the best rate of float32 operations per second in a large matrix product."""
     x, multiply = jax.device_put(np.ones((2048, 2048), np.float32)), jax.jit(lambda a: a @ a)
     return 2 * 2048**3 / min(timed(lambda: multiply(x))[0] for _ in range(6))
 

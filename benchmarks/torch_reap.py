@@ -1,4 +1,4 @@
-"""A PyTorch `nn.Transformer` of the paper's REAP's shape, to time training against."""
+"""A PyTorch `nn.Transformer` shaped like the paper's REAP, to time training against."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -43,7 +43,7 @@ class _Reap(nn.Module):
 
 
 def _sorted_batches(batches: Sequence[Batch]) -> list[list[Any]]:
-    """The same pairs in as many batches, sorted by length and padded only to their longest."""
+    """Regroups the pairs by length into as many batches, each padded only to its longest row."""
     rows = [
         [torch.tensor(row[:length], dtype=torch.long) for row, length in subwords]
         for batch in batches
@@ -62,7 +62,7 @@ def _sorted_batches(batches: Sequence[Batch]) -> list[list[Any]]:
 
 
 def trainer(spec: dict[str, Any], batches: Sequence[Batch]) -> Callable[[], None]:
-    """One pass over the batches. It is spared the coverage loss, which ours computes."""
+    """Returns a function that trains on each batch once, without our coverage loss."""
     model, ready = _Reap(spec), _sorted_batches(batches)
     optimizer = torch.optim.Adam(model.parameters(), 1e-4)
 

@@ -1,7 +1,7 @@
-"""Training steps of the paper's REAP, with dropout, in target subwords a second.
+"""Times training steps of the paper's REAP, with dropout, in target subwords per second.
 
-training.py --records=DIR --arrays=FILE.npz --torch    # Saves batches, and adds PyTorch.
-training.py --arrays=FILE.npz                          # Needs no TensorFlow.
+training.py --records=DIR --arrays=FILE.npz --torch    # This saves batches and also times PyTorch.
+training.py --arrays=FILE.npz                          # This needs no TensorFlow.
 """
 
 import itertools

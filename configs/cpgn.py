@@ -21,8 +21,8 @@ def get_config() -> ConfigDict:
         "dropout": 0.1,
     }
     config.constraints = "length,top2,tree,similarity,include,exclude"
-    config.constraint_dropout = 0.5  # With this, one model serves every subset of them.
-    config.varied_draws = False  # Patterns of one or two words, and whole trees only.
+    config.constraint_dropout = 0.5  # Dropout lets one model serve every subset of constraints.
+    config.varied_draws = False  # Only patterns of one or two words and whole trees are drawn.
     config.near_pairs = 0.0  # The share of examples whose source is altered towards the target.
 
     config.steps = 100_000

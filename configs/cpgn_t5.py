@@ -16,11 +16,11 @@ def get_config() -> ConfigDict:
     config.softmax_pieces = 4096  # The size of the sampled softmax; 0 uses the whole vocabulary.
 
     config.constraints = "length,top2,tree,similarity,include,exclude"
-    config.constraint_dropout = 0.5  # With this, one model serves every subset of them.
-    config.varied_draws = True  # Also phrases, several patterns, and trees of any depth.
+    config.constraint_dropout = 0.5  # Dropout lets one model serve every subset of constraints.
+    config.varied_draws = True  # Draws also include phrases, several patterns and any tree depth.
 
-    # Shares of the examples.
-    config.near_pairs = 0.65  # With the source altered towards the target.
+    # Each of these is a share of the examples.
+    config.near_pairs = 0.65  # The share whose source is altered towards the target.
     config.placeholders = 0.1
     config.lowercase = 0.15
 

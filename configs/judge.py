@@ -11,10 +11,10 @@ from paracore.training.config import base_config
 def get_config() -> ConfigDict:
     config = base_config("judge")
     config.model = {"base": "cross-encoder/nli-deberta-v3-base", "rank": 16}
-    config.dev_share = 0.08  # Of the connected groups of sentences.
+    config.dev_share = 0.08  # The share of the connected groups of sentences that is held out.
     config.corrections = 0.5  # The chance, in an epoch, that a correction is used as a good pair.
 
-    # Other files, between commas, and how many of their pairs an epoch has for each of `data`'s.
+    # These name more files, between commas. A share is their pairs in an epoch per pair of `data`.
     config.extra_labels = ""  # Labelled pairs that no paraphraser wrote, such as PAWS.
     config.extra_share = 0.15
     config.paraphrases = ""  # Good pairs, of which half are corrupted.

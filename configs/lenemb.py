@@ -11,5 +11,5 @@ from sowreap_cli.configs import cpgn
 def get_config() -> ConfigDict:
     config = cpgn.get_config()
     config.update(task="lenemb", constraints="length", constraint_dropout=0.0)
-    config.model.unit = "characters"  # As in the paper; or words.
+    config.model.unit = "characters"  # The paper counts characters; "words" is the other choice.
     return config

@@ -18,12 +18,12 @@ def get_config() -> ConfigDict:
     }
     config.skip_documents = ""  # Prefixes of CoNLL-U `newdoc` ids to leave out, between commas.
     config.lowercase = 0.15  # The share of sentences seen in lower case.
-    config.join_hyphens = 0.5  # The share seen with hyphenated words as single tokens.
+    config.join_hyphens = 0.5  # The share of sentences seen with hyphenated words as single tokens.
     config.steps = 4500
     config.batch_pieces = 640
     config.buckets = (10, 16, 22, 30, 40, 54, 80)
     config.learning_rate = 2e-3
     config.decay_share = 0.7
     config.eval_every = 1500
-    config.dev_examples = 300  # From each treebank.
+    config.dev_examples = 300  # The rough number of dev sentences taken from each treebank.
     return config

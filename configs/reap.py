@@ -24,7 +24,7 @@ def get_config() -> ConfigDict:
     config.select.shorter_length = (8, 1000)
     config.select.length_ratio = (0.75, 1.5)
     config.select.reordering = (0.35, 1000.0)
-    config.monotone_weight = 0.02  # So that the model knows the identity order too.
+    config.monotone_weight = 0.02  # A few such pairs teach the model the identity order too.
 
     # The paper holds Adam at 1e-4 for 50 epochs. Warm-up and decay allow a higher rate, but
     # at 1.5e-3, with coverage, the model may never learn to read its source.

@@ -16,9 +16,9 @@ def get_config() -> ConfigDict:
     config.model = {"base": "google/flan-t5-base", "rank": 16, "identity_tags": True}
     config.softmax_pieces = 4096  # The size of the sampled softmax; 0 uses the whole vocabulary.
 
-    # Shares of the examples.
-    config.phrasal_orders = 1.0  # With the phrasal, not the paper's, order.
-    config.no_order = 0.35  # Of the reordered ones, with the order hidden.
+    # Each of these is a share of the examples.
+    config.phrasal_orders = 1.0  # The share with the phrasal order instead of the paper's.
+    config.no_order = 0.35  # The share of the reordered examples whose order is hidden.
     config.placeholders = 0.1
     config.lowercase = 0.08
 

@@ -1,4 +1,4 @@
-"""SCPN's paraphraser, which follows a full parse. scpn_parses.py trains what writes the parse.
+"""SCPN's paraphraser, which follows a full parse. scpn_parses.py trains the parse generator.
 
 python launch/train.py --config=configs/scpn.py --config.data=RECORDS
 """

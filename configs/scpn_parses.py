@@ -11,6 +11,6 @@ from sowreap_cli.configs import cpgn
 def get_config() -> ConfigDict:
     config = cpgn.get_config()
     del config.constraints, config.constraint_dropout, config.varied_draws, config.near_pairs
-    config.update(task="scpn_parses", buckets=(32, 48, 72, 110))  # In symbols of a tree.
+    config.update(task="scpn_parses", buckets=(32, 48, 72, 110))  # Buckets count tree symbols.
     config.model.update(word_width=56, width=256)
     return config

@@ -1,4 +1,4 @@
-"""CPGN. These names are the public Python API; every other module is internal."""
+"""The CPGN paraphraser. These names are the public Python API; every other module is internal."""
 
 from cpgn_jax.paraphraser import Cpgn
 from paracore.errors import InputError

@@ -14,7 +14,7 @@ _OPENING_WORDS = 2
 
 
 def _fillers(clause: Tree) -> list[Tree]:
-    """The clause's parts, then those of its verb phrases and inner clauses, outermost first."""
+    """Returns the parts of a clause and of its verb phrases and inner clauses, outermost first."""
     found = list(clause.children)
     for node in found:
         found += node.children if node.label in ("VP", "S") else ()
@@ -22,11 +22,11 @@ def _fillers(clause: Tree) -> list[Tree]:
 
 
 def anchors(template: Template, tree: Tree, sentence: Sentence) -> list[Pattern]:
-    """For each phrase that could open the template, a pattern that begins with its first words."""
+    """Returns an opening pattern of the first words of each phrase that can open the template."""
     wanted, own = template.top(2).parts(), Template.of(tree).top(2).parts()
     if not wanted or wanted == own:
         return []
-    whole = set(words_in(sentence.text))  # Not the halves of a contraction.
+    whole = set(words_in(sentence.text))  # This leaves out the halves of a contraction.
     patterns = []
     for phrase in _fillers(tree.children[0]):
         if phrase.label == wanted[0] and (phrase.start > 0 or wanted[:1] != own[:1]):

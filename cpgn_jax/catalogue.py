@@ -1,4 +1,4 @@
-"""Which top-2 templates the training data has, and which of them suit a sentence."""
+"""Counts the top-2 templates of the training data, and picks those that suit a sentence."""
 
 import collections
 import functools
@@ -13,11 +13,11 @@ _COMMONEST, _SOURCES, _MOVES = 100, 60, 8
 
 
 def count_templates(pairs: Iterable[tuple[Template, Template]]) -> dict[str, Any]:
-    """As JSON: the targets' commonest templates, and what the commonest sources' become."""
+    """Returns, as JSON data, the commonest target templates and what common source ones become."""
     targets: collections.Counter[str] = collections.Counter()
     moves: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for source, target in pairs:
-        if len(target.children) > 1:  # The parser found no one phrase over the whole text.
+        if len(target.children) > 1:  # The parser found no single phrase over the whole text.
             continue
         targets[str(target.top(2))] += 1
         moves[str(source.top(2))][str(target.top(2))] += 1
@@ -33,7 +33,7 @@ def _parts(template: Template) -> collections.Counter[str]:
 
 
 def _is_fronting(own: Template, other: Template) -> bool:
-    """Whether `other` has the same parts, and at most one more, which is a modifier."""
+    """Tells whether `other` has all the parts of `own` and at most one more, a modifier."""
     added = list((_parts(other) - _parts(own)).elements())
     return _parts(own) <= _parts(other) and added in ([], ["PP"], ["SBAR"], ["ADVP"])
 
@@ -43,10 +43,10 @@ def _is_question(template: Template) -> bool:
 
 
 def suited_templates(catalogue: dict[str, Any], source: Template) -> list[Template]:
-    """Other templates for a sentence with the whole tree `source`, likeliest first.
+    """Returns other templates for a sentence whose full tree is `source`, likeliest first.
 
-    Each is one that such sentences often become, or a common one with like parts. A part that
-    it adds must be a phrase that the sentence has, outside any noun phrase.
+    Each is one that such sentences often become, or a common one with similar parts. A part
+    that it adds must be a phrase that the sentence has, outside any noun phrase.
     """
     own = source.top(2)
     movable, waiting = collections.Counter[str](), list(source.children[0].children)

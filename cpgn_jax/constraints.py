@@ -1,7 +1,7 @@
 """The kinds of constraint: how to draw each from a pair, encode it and check it.
 
-To add a kind, write a subclass of `ConstraintType` and list it in `TYPES`. Both networks and their training
-then serve it, once a config names it.
+To add a kind, write a subclass of `ConstraintType` and list it in `TYPES`. Both networks and
+their training then support it, once a config names it.
 """
 
 import abc
@@ -19,9 +19,9 @@ from paracore.text.lexical import is_content_word
 from paracore.text.patterns import Pattern, words_in
 
 V = TypeVar("V")
-Group = tuple[int | str, ...]  # The kind's own symbols, by number, and words.
+Group = tuple[int | str, ...]  # A run of words and of the kind's own numbered symbols.
 Patterns = tuple[Pattern, ...]
-Values = dict[str, Any]  # By the kinds' names.
+Values = dict[str, Any]  # The constraints' values, keyed by the name of their kind.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,23 +44,23 @@ class Pair:
 
 class ConstraintType(abc.ABC, Generic[V]):
     name: ClassVar[str]
-    symbols: ClassVar[int]  # How many symbols of its own `encode` uses.
-    is_scalar: ClassVar = False  # One symbol, which is embedded and not attended to.
+    symbols: ClassVar[int]  # The number of the kind's own symbols that `encode` uses.
+    is_scalar: ClassVar = False  # A scalar is one symbol, which is embedded and not attended to.
     has_words: ClassVar = False
     room: ClassVar = 1.0  # The most symbols that training leaves room for, per subword of a bucket.
-    rarity: ClassVar = 1  # Under dropout, it is kept only if it survives this many draws.
+    rarity: ClassVar = 1  # The number of dropout draws that the kind must survive to be kept.
 
     @abc.abstractmethod
     def draw(self, pair: Pair, rng: np.random.Generator, varied: bool) -> V | None:
-        """A value that the pair meets: drawn as in the paper or, if `varied`, as users give it."""
+        """Draws a value that the pair meets, as in the paper or, if `varied`, as users give it."""
 
     @abc.abstractmethod
     def encode(self, value: V) -> list[Group]:
-        """The LSTM reads the groups' members one by one. T5 gives each group one place."""
+        """Returns groups of symbols. The LSTM reads each member; T5 gives a group one position."""
 
     @abc.abstractmethod
     def error(self, value: V, pair: Pair) -> float:
-        """How far the pair's target is from the value; 0 if it holds."""
+        """Returns how far the pair's target is from the value, or 0 if it meets the value."""
 
 
 class Length(ConstraintType[int]):
@@ -77,7 +77,7 @@ class Length(ConstraintType[int]):
 
 
 class Similarity(ConstraintType[float]):
-    name, symbols, is_scalar = "similarity", 41, True  # Hundredths, from 0.6 to 1.
+    name, symbols, is_scalar = "similarity", 41, True  # One symbol per 0.01, from 0.6 to 1.
 
     def draw(self, pair: Pair, rng: np.random.Generator, varied: bool) -> float:
         return pair.similarity
@@ -110,7 +110,7 @@ class Tree(ConstraintType[Template]):
         return groups
 
     def encode(self, value: Template) -> list[Group]:
-        """Prefix bracketing, with a group for each leaf."""
+        """Returns the tree in prefix bracketing, with a group for each leaf."""
         *others, last = self._groups(value)
         return [*others, (*last, self.END)]
 
@@ -128,12 +128,12 @@ class Top2(Tree):
 def _new_places(
     words: Sequence[str], others: Sequence[str], rng: np.random.Generator, varied: bool
 ) -> list[int]:
-    """The places of one or two `words` that are not among the `others`."""
+    """Draws the positions of one or two `words` (up to five if `varied`) that `others` lacks."""
     known = {word.lower() for word in others}
     places = [index for index, word in enumerate(words) if word.lower() not in known]
     if not places:
         return []
-    weights = np.array([1 + 3.0 * (varied and is_content_word(words[i])) for i in places])
+    weights = np.array([4.0 if varied and is_content_word(words[i]) else 1.0 for i in places])
     count = min(len(places), rng.choice([1, 1, 2, 2, 3, 5]) if varied else rng.integers(1, 3))
     return sorted(rng.choice(places, count, replace=False, p=weights / weights.sum()))
 
@@ -146,14 +146,14 @@ def _pattern(words: Sequence[str], places: Sequence[int]) -> Pattern:
 
 class Include(ConstraintType[Patterns]):
     name, symbols, has_words, room = "include", 3, True, 1.5
-    ANY, END, NEXT = range(symbols)  # `*`, `$`, and the gap between two patterns.
+    ANY, END, NEXT = range(symbols)  # The symbols for `*`, `$` and the gap between two patterns.
 
     def draw(self, pair: Pair, rng: np.random.Generator, varied: bool) -> Patterns | None:
         source, target = pair.words
         places = _new_places(target, source, rng, varied)
         if varied and target:
             target = [target[0] if target[0] in source[1:] else target[0].lower(), *target[1:]]
-            if not places or rng.random() < 0.2:  # A phrase, whether or not the source has it.
+            if not places or rng.random() < 0.2:  # Draw a phrase, even one that the source has.
                 start = int(rng.integers(len(target)))
                 phrase = range(start, min(start + int(rng.integers(1, 5)), len(target)))
                 places = sorted({*places[:1], *phrase})
@@ -175,7 +175,7 @@ class Include(ConstraintType[Patterns]):
         groups: list[Group] = []
         for pattern in value:
             own = list(self._groups(pattern))
-            own[0] = (self.NEXT,) * bool(groups) + own[0]
+            own[0] = (self.NEXT, *own[0]) if groups else own[0]
             own[-1] += (self.END if pattern.closes else self.ANY,)
             groups += own
         return groups
@@ -193,11 +193,11 @@ class Exclude(Include):
         return (Pattern(tuple((source[index],) for index in places)),) if places else None
 
     def encode(self, value: Patterns) -> list[Group]:
-        """As one pattern, which is how they are drawn in training."""
+        """Encodes all the patterns as one, which is how they are drawn in training."""
         return super().encode((Pattern(tuple(run for p in value for run in p.runs)),))
 
     def error(self, value: Patterns, pair: Pair) -> float:
-        """The strict reading: every excluded word must go."""
+        """Returns 1 if any excluded word or phrase remains, which is the strict reading."""
         return float(any(p.matches(pair.words[1]) for whole in value for p in whole.phrases()))
 
 

@@ -1,4 +1,4 @@
-"""Draws CPGN's training jobs: constraints that a pair's target meets."""
+"""Draws CPGN's training jobs, each with constraints that its pair's target meets."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,7 @@ from paracore.text.lexical import overlap
 from paracore.text.style import Sentence
 
 _COUNTED_RECORDS = 20_000
-_MOVED = 0.35  # In this share of near pairs, it tries to move a phrase.
+_MOVED = 0.35  # The share of near pairs in which moving a phrase is tried.
 
 
 class Drawing:
@@ -40,7 +40,7 @@ class Drawing:
     def _near_source(
         self, sides: Sequence[Side], pair: Sequence[Sentence], rng: np.random.Generator
     ) -> tuple[tuple[Sentence, Labels] | None, bool]:
-        """At times, a source that is nearer to the target; and whether a phrase was moved."""
+        """Returns a source nearer to the target or None, at random, and whether a phrase moved."""
         if rng.random() >= self.config.near_pairs:
             return None, False
         source, target = (
@@ -57,7 +57,7 @@ class Drawing:
         sides, similarity = record.sides(reverse), record.scores["bertscore"]
         near, moved = self._near_source(sides, pair, rng)
         source, labels = near or (pair[0], labels_of(sides[0].tree))
-        if near:  # An estimate, from the share of the real pair's rewording that is left.
+        if near:  # Estimate the similarity from how much of the real pair's rewording is left.
             left = 1 - overlap(source.lower().words, pair[1].lower().words)
             whole = 1 - overlap(pair[0].lower().words, pair[1].lower().words)
             similarity = 0.99 - (0.99 - similarity) * min((left + 0.05) / (whole + 0.05), 1)
@@ -66,7 +66,7 @@ class Drawing:
         )
         dropout, varied = self.config.constraint_dropout, self.config.varied_draws
         values = constraints.draw_values(self.kinds, facts, rng, dropout, varied)
-        if moved and constraints.TYPES["top2"] in self.kinds:  # The move must have its cause.
+        if moved and constraints.TYPES["top2"] in self.kinds:  # A template must explain the move.
             values["top2"] = facts.tree.top(2)
         return CpgnJob(source, labels, values)
 

@@ -1,4 +1,4 @@
-"""The experiments of Dehghani et al., and how often the hard controls get an answer."""
+"""The experiments of Dehghani et al., and a table of how often hard controls get an answer."""
 
 import collections
 import functools
@@ -19,7 +19,7 @@ from paracore.types import Options
 
 Asked = Sequence[tuple[str, Values]]
 
-_ALONE = Options(1, nofilter=True, nohard=True, beam=6)  # One width, with or without constraints.
+_ALONE = Options(1, nofilter=True, nohard=True, beam=6)  # All requests get one beam width.
 _MODELS = {"cpgn": "LSTM", "cpgn_t5": "T5"}
 _ERRORS = {
     "length": "length_error",
@@ -64,7 +64,7 @@ _BASELINES = {
     "LRPE": ("lrpe", "length", "29.4, 91.6, 10.7"),
     "SCPN": ("scpn", "top2", "25.9, 92.1; TED 10.9"),
 }
-_NAIVE = {  # Of the source, and of the unconstrained model's output.
+_NAIVE = {  # The paper's figures for edits of the source and of the unconstrained model's output.
     "length": ("23.2, 90.5", ""),
     "include": ("22.1, 90.4", "25.8, 91.1"),
     "exclude": ("19.8, 90.1", "21.7, 90.8"),
@@ -75,7 +75,7 @@ _RATED, _RATED_TEMPLATES = 25, 5
 
 
 def natural(texts: Sequence[str]) -> tuple[str, ...]:
-    """Tokenised texts, joined again: the models count and match whole words, as in `didn't`."""
+    """Detokenises any tokenised texts, as the models count and match whole words like `didn't`."""
     return tuple(Sentence.of(text).text if is_pretokenized(text) else text for text in texts)
 
 
@@ -103,7 +103,7 @@ def _written(bench: Bench, name: str, asked: Asked, options: Options = _ALONE) -
 
 
 def _reference_rows(bench: Bench) -> Iterator[tuple[str, Sequence[str], str]]:
-    """Each row's name, its outputs and the paper's figures."""
+    """Yields each row's name, its outputs and the paper's figures."""
     sources = bench.suite.sources
     yield "copy", sources, ""
     for row, (name, kinds, paper) in _BASELINES.items():
@@ -139,7 +139,7 @@ def reference_table(bench: Bench) -> str:
 
 
 def served_table(bench: Bench) -> str:
-    """With hard controls and the judge, as users get it."""
+    """Writes the table of what users get, with the hard controls enforced and the judge on."""
     columns = {"answered": "answered %", "met": "met, % of answers", "served": "met, % of requests"}
     table = reports.Table("Constraints from the reference, enforced and filtered", columns)
     for name, kinds in ((n, k.split()) for n in filter(bench.has, _MODELS) for k in _SERVED):
@@ -151,7 +151,7 @@ def served_table(bench: Bench) -> str:
             zip(*asked, strict=True),
         )
         pairs = list(zip(sources, texts, strict=True))
-        if kinds == ["top2"]:  # Exactly, since TED overlooks the label S.
+        if kinds == ["top2"]:  # The trees are compared exactly, since TED overlooks the label S.
             trees = bench.suite.analysis.trees(texts)
             met = [tree.top(2) == own["top2"] for tree, own in zip(trees, values, strict=True)]
         else:
@@ -210,7 +210,7 @@ def _ratio_plot(bench: Bench, kind: str, systems: dict[str, str]) -> str:
 
 
 def _tag_plot(bench: Bench) -> str:
-    """How often a required word is written, by its tag in the reference."""
+    """Plots how often a required word is written, by its tag in the reference."""
     asked, series = _from_references(bench, ["include"]), {}
     parses = bench.suite.analysis.parses(bench.suite.references)
     for name in filter(bench.has, _MODELS):
@@ -221,7 +221,8 @@ def _tag_plot(bench: Bench) -> str:
             tags = dict(zip(parse.words, parse.tags, strict=True))
             written = {word.lower() for word in words_in(text)}
             required = (word for pattern in values.get("include", ()) for word in pattern.words)
-            found += [(tags[w][:2], 100.0 * (w.lower() in written)) for w in required if w in tags]
+            tagged = (word for word in required if word in tags)
+            found += [(tags[w][:2], 100.0 if w.lower() in written else 0.0) for w in tagged]
         series[_MODELS[name]] = plots.means_by(found, fewest=1 + len(found) // 40)
     return plots.plot(bench.folder / "tags", series, ("tag", "required words written, %"))
 
@@ -232,7 +233,7 @@ def pictures(bench: Bench) -> str:
 
 
 def _is_moderate(source: str, values: Values) -> bool:
-    """The paper rates only requests that a user might make."""
+    """Tells whether a user might make this request, since the paper rates only such requests."""
     words, commonest = len(source.split()), _commonest_templates()[:_RATED_TEMPLATES]
     return (
         abs(values.get("length", words) - words) <= 0.2 * words

@@ -1,4 +1,4 @@
-"""The paper's free constraints, which are chosen with no look at the reference."""
+"""The paper's free constraints, which are chosen without looking at the reference."""
 
 import itertools
 import random
@@ -18,13 +18,13 @@ SWEEPS = (
 _LENGTHS = range(5, 41)
 _SIMILARITIES = [hundredths / 100 for hundredths in range(60, 101, 5)]
 _PATTERNS, _TEMPLATES, _NEIGHBOURS = 5, 10, 3
-_COMBINED = 10  # Of the cross product of two kinds, for each input.
+_COMBINED = 10  # The most combinations of two kinds' values that are tried for each input.
 
 
 def _patterns(options: Sequence[Sequence[str]], rng: random.Random) -> list[tuple[Pattern]]:
-    """Each has one or two words, in order, from different lists of `options`."""
+    """Draws patterns of one or two words, in order, each from a different list of `options`."""
     found = []
-    for _ in range(_PATTERNS * bool(options)):
+    for _ in range(_PATTERNS if options else 0):
         places = sorted(rng.sample(range(len(options)), min(rng.randint(1, 2), len(options))))
         found.append((Pattern(tuple((rng.choice(options[place]),) for place in places)),))
     return list(dict.fromkeys(found))
@@ -55,7 +55,7 @@ def _values(
 def sweep(
     kinds: Sequence[str], suite: Suite, templates: Sequence[str], most: int | None, seed: int
 ) -> list[tuple[str, Values]]:
-    """Sources with their constraints: for each, all the values, or a sample of the `most`."""
+    """Pairs each source with every value of the kinds, or with a sample of up to `most` values."""
     rng, asked = random.Random(seed), []
     limit = min(most or _COMBINED, _COMBINED) if len(kinds) > 1 else most
     for source in suite.sources:

@@ -1,4 +1,4 @@
-"""What every kind of CPGN is asked to write, and what they have in common."""
+"""The job that every kind of CPGN decodes, and the base class of those models."""
 
 import dataclasses
 from typing import Any
@@ -13,7 +13,7 @@ Labels = tuple[tuple[str, str], ...]
 
 
 def labels_of(tree: Tree) -> Labels:
-    """For each token, its tag and the label of the top-2 tree's leaf that covers it."""
+    """Returns each token's tag and the label of the top-2 tree's leaf that covers the token."""
     tops = [part for clause in tree.children for part in clause.children or (clause,)]
     return tuple((tag, top.label) for top in tops for tag in top.tags())
 
@@ -22,7 +22,7 @@ def labels_of(tree: Tree) -> Labels:
 class CpgnJob(Job):
     labels: Labels
     values: constraints.Values = dataclasses.field(default_factory=dict)
-    guidance: float = 0.0  # How much the T5 model exaggerates the constraints' effect.
+    guidance: float = 0.0  # The weight by which the T5 model exaggerates the constraints' effect.
 
     def copying(self) -> "CpgnJob":
         return CpgnJob(self.sentence, self.labels)

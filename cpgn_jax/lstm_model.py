@@ -1,4 +1,4 @@
-"""The paper's CPGN: a sequence of ids for the source and for each constraint."""
+"""The paper's CPGN, which reads a sequence of ids for the source and for each constraint."""
 
 from typing import Any
 

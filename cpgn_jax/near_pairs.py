@@ -27,7 +27,7 @@ class Token(NamedTuple):
 
 
 def tokens_of(sentence: Sentence, labels: Labels) -> list[Token]:
-    """As they would stand inside a sentence."""
+    """Returns the tokens, with the first cased and spaced as it would be inside a sentence."""
     first, *rest = (
         Token(word, spaced, *own)
         for word, spaced, own in zip(sentence.words, sentence.spaces, labels, strict=True)
@@ -53,7 +53,7 @@ def _content(tokens: Sequence[Token]) -> set[str]:
 def reworded(
     source: list[Token], target: list[Token], rng: np.random.Generator
 ) -> list[Token] | None:
-    """The target, with up to three of its rewordings undone. Moved phrases do not count."""
+    """Returns the target with up to three of its rewordings undone. Moved phrases do not count."""
     before, after = ([token.word.lower() for token in side] for side in (source, target))
     edits = []
     for kind, i, j, m, n in difflib.SequenceMatcher(None, before, after, False).get_opcodes():
@@ -79,10 +79,10 @@ def _last_modifier(verb_phrase: Tree) -> Tree | None:
 
 
 def rearranged(target: list[Token], tree: Tree) -> list[Token] | None:
-    """The target, with its opening phrase moved to the end or its last one to the front."""
+    """Returns the target with its opening phrase moved to the end or its last one to the front."""
     parts = tree.children[0].children
     labels = [part.label for part in parts]
-    end = len(target) - (labels[-1:] == ["."])
+    end = len(target) - 1 if labels[-1:] == ["."] else len(target)
     if len(parts) < 2 or labels[-1 - len(target) + end] != "VP" or "NP" not in labels:
         return None
     if labels[0] in _MOVABLE and "NP" in labels[1:]:
@@ -92,6 +92,6 @@ def rearranged(target: list[Token], tree: Tree) -> list[Token] | None:
     verb_phrase = parts[labels.index("VP")]
     if labels[0] == "NP" and (phrase := _last_modifier(verb_phrase)):
         moved = [token._replace(phrase=phrase.label) for token in target[phrase.start : phrase.end]]
-        kept = target[: phrase.start - (target[phrase.start - 1].word == ",")]
+        kept = target[: phrase.start - 1 if target[phrase.start - 1].word == "," else phrase.start]
         return [*moved, Token(",", False, ",", ","), *kept, *target[phrase.end :]]
     return None

@@ -1,4 +1,4 @@
-"""CPGN from raw text to paraphrases."""
+"""The CPGN pipeline, which turns raw text into paraphrases."""
 
 import logging
 from collections.abc import Sequence
@@ -60,7 +60,7 @@ class Cpgn(Pipeline):
         return cls(model, Tools(parser, encoder, judge, precision))
 
     def templates(self) -> dict[str, float]:
-        """The commonest templates of the model's training data, each with its share of it."""
+        """Returns the commonest templates of the model's training data, each with its share."""
         return dict(self._catalogue["shares"])
 
     def _warn_of_unlearnt(self, pool: Pool) -> None:

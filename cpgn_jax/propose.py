@@ -1,4 +1,4 @@
-"""Which jobs to give CPGN for a sentence: the user's constraints, and others for variety."""
+"""Proposes CPGN's jobs for a sentence, with the user's constraints and others for variety."""
 
 import dataclasses
 import random
@@ -15,15 +15,14 @@ from paracore.text.patterns import Pattern
 
 T = TypeVar("T")
 
-
-_GUIDANCE = 1.0  # For a request that is written just once.
-# By turns. Their lengths share no factor, so that they meet in every combination.
+_GUIDANCE = 1.0  # The guidance weight for a request that is decoded just once.
+# Jobs cycle through the next four tuples. Their lengths are coprime, so every combination occurs.
 _GUIDANCES = (0.5, 1.5)
 _SIMILARITIES = (0.93, 0.96, 0.87)
-_BANS = (False, False, True, False, True)  # Whether to ban a word that it is least sure to copy.
-_SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # From a wanted similarity.
-_COPY = 0.96  # For each unit that a wanted similarity is under this, avoid such a share of words.
-_PER_GAP = (2.0, 1.0, 3.0)
+_BANS = (False, False, True, False, True)  # Whether to ban a word the model is least sure to copy.
+_SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # The offsets from a requested similarity.
+_COPY = 0.96  # A requested similarity under this makes the model avoid some of the source's words.
+_PER_GAP = (2.0, 1.0, 3.0)  # The share of words to avoid, per unit of similarity under `_COPY`.
 _FEW, _RETRY = 3, 4
 
 
@@ -36,7 +35,7 @@ def _with_template(template: Template) -> Values:
 
 
 def _lengths(pool: Pool) -> list[int]:
-    """Some lengths that are allowed, nearest to the source's first."""
+    """Returns a few of the allowed lengths, starting with the nearest to the source's length."""
     fewest, most = pool.model_controls.length or (1, 0)
     own = len(pool.segment.masked.sentence.text.split())
     allowed = range(fewest, min(most, max(fewest, own) + _FEW) + 1)
@@ -70,7 +69,7 @@ def _job(pool: Pool, turn: int, values: Values, guidance: float) -> CpgnJob:
 
 
 def _anchored(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
-    """The job with a required opening that would fit its template, if the source has one."""
+    """Returns the job with a required opening that fits its template, if the source has one."""
     template = job.values.get(Top2.name)
     found = anchors(template, pool.parse.tree, job.sentence) if template else []
     if not found or pool.options.nohard or any(p.opens for p in job.hard_controls.include):
@@ -82,7 +81,7 @@ def _anchored(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
 
 
 def _reworded(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
-    """For a low similarity, tells the model to avoid some of the source's words."""
+    """Tells the model to avoid some of the source's words if the requested similarity is low."""
     words = rewordable(pool)
     share = max(_COPY - (pool.controls.get("similarity", _COPY)), 0) * _by_turns(_PER_GAP, turn)
     avoided = random.Random(job.seed).sample(words, min(round(share * len(words)), len(words)))
@@ -103,13 +102,13 @@ def as_asked(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:
 
 
 def varied(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:
-    """Two rounds. Where the user left them open, the similarity and the template vary."""
+    """Proposes two rounds of jobs. The similarity and template vary if the user left them open."""
     count = pool.options.num + 1 if pool.is_controlled else 2 * max(pool.options.num, _FEW)
-    every = 3 if pool.is_controlled else 2  # One turn in so many takes a template.
+    every = 3 if pool.is_controlled else 2  # One turn in this many takes a template.
     jobs = []
     for turn in range(count + _RETRY):
         values: Values = {Similarity.name: _by_turns(_SIMILARITIES, turn)}
-        if pool.must_change and turn % 4 in (0, 3):  # The controls give cause enough to change.
+        if pool.must_change and turn % 4 in (0, 3):  # The controls already force a change.
             values = {}
         moves = turn % every == every - 1
         if template_of(pool):

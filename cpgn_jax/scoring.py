@@ -1,4 +1,4 @@
-"""Constraints drawn from references, as requests, and how far outputs are from them."""
+"""Draws constraints from references, makes requests of them and scores outputs against them."""
 
 import functools
 from collections.abc import Sequence
@@ -36,8 +36,8 @@ def _pairs(analysis: Analysis, texts: Sequence[tuple[str, str]], scored: bool) -
 
 @functools.lru_cache(maxsize=1)
 def from_references(suite: Suite) -> list[Values]:
-    """Every kind, as the paper draws it, and for `protect` two words that both sides have."""
-    suite.analysis.parses(suite.references)  # In batches, not one by one.
+    """Draws every kind as the paper does and, for `protect`, two words that both sides have."""
+    suite.analysis.parses(suite.references)  # This parses them in batches, not one by one.
     texts, drawn = list(zip(suite.sources, suite.references, strict=True)), []
     for number, pair in enumerate(_pairs(suite.analysis, texts, scored=True)):
         rng, words = np.random.default_rng(number), pair.words[0]
@@ -57,7 +57,7 @@ def as_request(source: str, values: Values) -> Request:
     given: dict[str, Any] = {}
     for name, value in values.items():
         if name in (Top2.name, Tree.name):
-            # Where the parser found no one phrase over the whole text, a template needs one.
+            # Where the parser found no single phrase over the whole text, a template needs one.
             whole = value if len(value.children) == 1 else Template("S", value.children)
             given["template"] = str(whole)
         else:
@@ -78,7 +78,7 @@ def _error(name: str, value: Any, pair: Pair) -> float:
 def errors(
     name: str, analysis: Analysis, texts: Sequence[tuple[str, str]], asked: Sequence[Values]
 ) -> list[float | None]:
-    """Of each source's output, where one kind was asked of it. An empty output breaks the kind."""
+    """Returns each output's error on one kind, or None if not asked. An empty output breaks it."""
     kind = Exclude.name if name == "exclude_pattern" else name
     chosen = [pair for pair, values in zip(texts, asked, strict=True) if kind in values]
     if name == Top2.name:
@@ -97,7 +97,7 @@ def error_score(
 
 
 def add_measures(suite: Suite) -> None:
-    """Gives the suite an error for each kind, whether or not a system was asked to meet it."""
+    """Adds a measure of each kind's error to the suite, even if no system was asked to meet it."""
 
     def measure(name: str, outputs: Outputs) -> Score:
         texts = list(zip(suite.sources, firsts(outputs), strict=True))

@@ -1,4 +1,4 @@
-"""CPGN on T5: the source and then the constraints, as subwords with features added."""
+"""CPGN on T5, which reads the source and then the constraints as subwords with added features."""
 
 import collections
 import itertools
@@ -38,14 +38,14 @@ from paracore.text.tokens import plain_form
 
 _Place = tuple[int, list[int]]  # A subword, and the rows of its features.
 
-_OPENING_TAG, _SYMBOL_TAG = 1, 4  # The first is the one that REAP reads most.
-_VARIANTS = 4  # Of a symbol in a group: how often it comes, or that it follows the group's word.
-_COARSE = 4  # Neighbouring values of a scalar share a second row.
+_OPENING_TAG, _SYMBOL_TAG = 1, 4  # Two tag subwords. REAP reads the first one most often.
+_VARIANTS = 4  # A symbol's rows, which tell its count in a group or that it follows the word.
+_COARSE = 4  # The number of neighbouring values of a scalar that share a second row.
 _MAX_CHANGE = 20
 
 
 class _Rows:
-    """Shares out the feature table. Both kinds of tree and the source use the same labels."""
+    """The layout of the feature table. Both kinds of tree and the source share the label rows."""
 
     def __init__(self, kinds: list[ConstraintType[Any]]):
         sizes = {"nothing": 1, "left": 2 * COUNTS, "change": 4 * _MAX_CHANGE}
@@ -72,7 +72,8 @@ class _Rows:
         counts = collections.Counter(zip(group, past_word, strict=True))
         for (symbol, past), count in reversed(counts.items()):  # A leaf's own label comes first.
             if isinstance(symbol, int):
-                rows.append(start + symbol * _VARIANTS + min(count + past, _VARIANTS) - 1)
+                variant = min(count + 1 if past else count, _VARIANTS)
+                rows.append(start + symbol * _VARIANTS + variant - 1)
         return rows[: len(FEATURES)]
 
     def change(self, words: int) -> list[int]:
@@ -99,7 +100,7 @@ class T5Cpgn(CpgnModel):
         return super().example(job) | {"guidance": float(job.guidance)}
 
     def _source(self, job: CpgnJob, groups: dict[str, list[Group]]) -> Iterator[_Place]:
-        """Each subword with its token's labels, the words still to come and who names its word."""
+        """Yields each subword with rows for its labels, the words left and the kinds naming it."""
         *subwords, _ = self.codec.encode(job.sentence)
         texts = [self.codec.spellings[subword].decode() for subword in subwords]
         token_ends = np.cumsum([len(plain_form(word)) for word in job.sentence.words])
@@ -150,7 +151,7 @@ class T5Cpgn(CpgnModel):
                 yield [(first, role), *((subword, Role.INNER) for subword in rest)]
 
     def _banned(self, job: CpgnJob, values: Values) -> Iterator[list[tuple[int, Role]]]:
-        """Each banned word, as the source spells it, by its first subword with letters."""
+        """Yields each banned word's first non-blank subword, also as the source spells the word."""
         words = [word for pattern in values.get(Exclude.name, ()) for word in pattern.words]
         lowered = {word.lower() for word in words}
         spelt = (word for word in words_in(job.sentence.text) if word.lower() in lowered)

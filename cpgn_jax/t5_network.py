@@ -2,7 +2,7 @@
 
 Learnt features are added to the encoder's input. A transformer counts badly, so each decoder step
 also gets cues, at its input and its output: how many words are left, which required words are
-missing and which tags come next. A pointer then raises or lowers the subwords that patterns name.
+missing and which tags come next. A pointer then biases the logits of subwords that patterns name.
 """
 
 import dataclasses
@@ -20,39 +20,39 @@ from paracore.nn.layers import Array, SubwordBias
 from paracore.syntax.templates import LABELS
 from paracore.text.codecs import Codec
 
-Batch = Mapping[str, Any]  # It has the keys of `T5Batch`, `FEATURES` and `REQUEST`.
-FEATURES = tuple(f"feature_{slot}" for slot in range(7))  # Row numbers; 0 adds nothing.
-REQUEST = ("length", "leaves", "named", "roles", "word_ends")  # What the decoder reads of a batch.
+Batch = Mapping[str, Any]  # A batch has the keys of `T5Batch`, `FEATURES` and `REQUEST`.
+FEATURES = tuple(f"feature_{slot}" for slot in range(7))  # The keys of row ids; row 0 adds nothing.
+REQUEST = ("length", "leaves", "named", "roles", "word_ends")  # The keys that the decoder reads.
 COUNTS = 64  # A count has a row of its own, and shares another with its neighbours.
 _OVERRUN = 2  # The countdown goes on this far below zero.
 _MAX_MISSING = 4
-_TAG_WINDOW = 3  # The tags of the token being written and the next two.
+_TAG_WINDOW = 3  # The decoder sees the tags of the token being written and of the next two.
 _TOKEN_MARKS = tuple(bytes([mark]) for mark in b",;:.?!\"')]%")
-# Adam moves every weight at the same pace. These let the additions keep up with the adapter.
+# Adam moves every weight at the same pace. These gains let the additions keep up with the adapter.
 _INPUT_GAIN, _POINTER_GAIN = 2.0, 12.0
 
 
 class Role(enum.IntEnum):
-    """What a subword named by a pattern is. 0 is padding."""
+    """The role of a subword that a pattern names. The value 0 is padding."""
 
-    OPENS = 1  # Begins the word that must open the sentence.
-    FIRST = 2  # Begins a pattern's first word.
-    LATER = 3  # Begins a word that comes somewhere after the one before it.
-    NEXT = 4  # Begins a word that comes straight after the one before it.
-    INNER = 5  # Goes on with a required word.
-    BANNED = 6  # Is a whole banned word.
-    BANNED_START = 7
+    OPENS = 1  # The start of the word that must open the sentence.
+    FIRST = 2  # The start of a pattern's first word.
+    LATER = 3  # The start of a word that comes somewhere after the one before it.
+    NEXT = 4  # The start of a word that comes straight after the one before it.
+    INNER = 5  # A later subword of a required word.
+    BANNED = 6  # A whole banned word.
+    BANNED_START = 7  # The start of a banned word that has several subwords.
 
 
 def count_rows(count: Any) -> tuple[Any, Any]:
-    """Two rows, under 2 * COUNTS, for each of an array of counts from 0."""
+    """Returns a fine and a coarse row, both under 2 * COUNTS, for each count in an array."""
     count = count.clip(0, COUNTS - 1)
     return count, COUNTS + (count >= 4) + (count >= 7) + (count + 2) // 6
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SubwordFacts:
-    """Arrays over the vocabulary."""
+    """Arrays that hold one fact about each subword of the vocabulary."""
 
     starts_word: np.ndarray
     starts_token: np.ndarray
@@ -73,11 +73,11 @@ class _Written(NamedTuple):
 
     words: Array
     tokens: Array
-    seen: Array  # Which of the named subwords, each in its place in its word.
-    last: Array  # Which of them is the last subword.
+    seen: Array  # Whether each named subword has been written, in its place in its word.
+    last: Array  # Whether each named subword is the one that was written last.
 
     def missing(self, request: Batch) -> Array:
-        """The required subwords whose word is not written yet."""
+        """Returns a mask of the required subwords whose word is not written yet."""
         done = jnp.take_along_axis(self.seen, request["word_ends"][:, None], -1)
         return ~done & ((request["roles"] > 0) & (request["roles"] < Role.BANNED))[:, None]
 
@@ -111,7 +111,7 @@ class _Cues(nn.Module):
 
 
 class _Pointer(nn.Module):
-    """A named subword's logit gains by its role, whether it is due, its rarity and the state."""
+    """Biases a named subword's logit by its role, whether it is due, its rarity and the state."""
 
     @nn.compact
     def __call__(self, request: Batch, written: _Written, states: Array) -> SubwordBias:
@@ -182,7 +182,7 @@ class SteeredT5(t5.T5):
         return _INPUT_GAIN * self.scale * self.steering(batch)
 
     def _writing(self, request: Batch, subwords: Array) -> _Written:
-        """What each subword adds, before asking whether it stands in its place."""
+        """Returns what each subword adds to `_Written`, whether or not it stands in its place."""
         words, tokens, caseless = (jnp.asarray(x) for x in vars(self.facts).values())
         same = caseless[subwords][..., None] == caseless[request["named"]][:, None]
         return _Written(words[subwords], tokens[subwords], same, same)
@@ -231,7 +231,7 @@ class SteeredT5(t5.T5):
 
 
 def without_constraints(batch: Batch) -> dict[str, Array]:
-    """Only the source and its labels."""
+    """Returns the batch with everything zeroed but the source and its labels."""
     is_source = t5.shifted(batch["ids"] == t5.EOS).cumsum(1) == 0
     kept = {name: batch[name] * is_source for name in ("ids", *FEATURES[:2])}
     return {name: jnp.zeros_like(batch[name]) for name in (*FEATURES, *REQUEST)} | kept

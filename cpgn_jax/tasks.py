@@ -1,4 +1,4 @@
-"""Training of every kind of CPGN."""
+"""The training tasks for every kind of CPGN."""
 
 import statistics
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""From pair files and treebanks to prepared records and training batches."""
+"""The code that turns pair files and treebanks into prepared records and training batches."""

@@ -1,4 +1,4 @@
-"""The work done on each pair: parsing, alignment, orders, rules and scores."""
+"""The annotation of each pair with parses, alignments, orders, rules and scores."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from paracore.text.style import Style
 def reordering_score(
     source: Sequence[str], target: Sequence[str], matrix: np.ndarray
 ) -> tuple[float, float]:
-    """The paper's corpus filter: how far content words move, and the ratio of their counts."""
+    """Returns the paper's filter scores: how far content words move, and their counts' ratio."""
     rows, columns = ([lexical.is_content_word(word) for word in side] for side in (source, target))
     if not any(rows) or not any(columns):
         return 0.0, 0.0
@@ -42,7 +42,7 @@ def _side(text: str, parse: Parse, matrix: np.ndarray) -> dict[str, Any]:
 
 
 class Annotator:
-    """A word with no `idf` among the survey's `findings` counts as seen once."""
+    """Turns pairs into records. A word with no `idf` in the `findings` counts as seen once."""
 
     def __init__(
         self, parser: Parser, encoder: similarity.WordEncoder, findings: Mapping[str, Any]

@@ -10,7 +10,7 @@ from paracore.text.style import Sentence
 
 
 def _shared_runs(source: Sentence, target: Sentence) -> list[tuple[int, int, int]]:
-    """(source start, target start, length) of shared runs that open with a unique content word."""
+    """Returns both starts and the length of each shared run that a unique content word opens."""
     counts = collections.Counter(source.words), collections.Counter(target.words)
     runs = []
     for i, word in enumerate(source.words):
@@ -27,7 +27,7 @@ def _shared_runs(source: Sentence, target: Sentence) -> list[tuple[int, int, int
 def with_placeholders(
     source: Sentence, target: Sentence, tags: list[str], rng: np.random.Generator
 ) -> tuple[Sentence, Sentence]:
-    """Hides up to four shared nouns, or wraps shared runs in paired tags. No token is added."""
+    """Masks shared nouns or numbers, or tags shared runs, up to four times. No token is added."""
     sides = list(source.words), list(target.words)
     used = set(placeholders.PATTERN.findall("".join(source.words)))
     plain = [mark for mark in placeholders.PLAIN if mark not in used]

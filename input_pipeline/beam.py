@@ -1,4 +1,4 @@
-"""`prepare`'s work on each pair as an Apache Beam transform, for any runner."""
+"""The annotation step of `prepare` as an Apache Beam transform, for any runner."""
 
 import functools
 import json
@@ -20,7 +20,7 @@ from paracore.syntax.loading import load_parser
 
 @functools.lru_cache(maxsize=1)
 def _annotator(job: str) -> Annotator:
-    """One for each worker process."""
+    """Returns the job's annotator, which each worker process loads once."""
     parser, encoder, findings = json.loads(epath.Path(job).read_text())
     return Annotator(load_parser(parser), WordEncoder(encoder), findings)
 

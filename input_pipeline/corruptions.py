@@ -41,13 +41,13 @@ def _dropping(pattern: re.Pattern[str]) -> Corruption:
     def drop(text: str, rng: np.random.Generator) -> str | None:
         found = list(pattern.finditer(text))
         match = found[int(rng.integers(len(found)))] if found else None
-        return match and text[: match.start()] + text[match.end() :]
+        return text[: match.start()] + text[match.end() :] if match else None
 
     return drop
 
 
 def _swap_steps(text: str, rng: np.random.Generator) -> str | None:
-    """Two steps, or a cause and its effect, change places around the word that links them."""
+    """Swaps two steps, or a cause and its effect, around the word that links them."""
     if not (match := _SEQUENCE.fullmatch(text)):
         return None
     first, link, second, stop = match.groups()
@@ -63,7 +63,7 @@ def _change_number(text: str, rng: np.random.Generator) -> str | None:
     return f"{text[: digit.start()]}{other}{text[digit.end() :]}"
 
 
-# Each with its weight. Those that few sentences allow weigh more.
+# Each corruption has a sampling weight. Those that apply to few sentences weigh more.
 _CORRUPTIONS: dict[Corruption, float] = {
     _swapping(_NUMBER): 12,
     _swap_steps: 8,
@@ -76,7 +76,7 @@ _CORRUPTIONS: dict[Corruption, float] = {
 
 
 def corrupted(text: str, rng: np.random.Generator) -> str | None:
-    """`text` with one fault, if it allows any."""
+    """Returns `text` with one random corruption, or None if none applies to it."""
     options = {corrupt(text, rng): weight for corrupt, weight in _CORRUPTIONS.items()}
     changed = [option for option in options if option and option != text]
     weights = np.array([options[option] for option in changed], float)

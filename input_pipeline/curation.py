@@ -1,4 +1,4 @@
-"""Picks a corpus's pairs before the costly work of parsing them: those to keep, and to hold out."""
+"""Picks the pairs to keep and the pairs to hold out, before the costly step of parsing them."""
 
 import collections
 import hashlib
@@ -25,7 +25,7 @@ def stable_fraction(text: str) -> float:
 
 
 def usefulness(pair: Pair) -> float:
-    """A sampling weight: high for short, reordered pairs whose sides say the same."""
+    """Returns a sampling weight that is high for short, reordered pairs with the same meaning."""
     a, b = lexical.bare_words(pair.source), lexical.bare_words(pair.target)
     longer = max(len(a), len(b))
     tau = lexical.shared_word_tau(a, b)
@@ -44,7 +44,7 @@ def usefulness(pair: Pair) -> float:
 
 
 def best_lines(pairs: Iterable[Pair], count: int, seed: int = 0) -> list[int]:
-    """The lines of a weighted sample of at most `count` pairs.
+    """Returns the line numbers of a weighted sample of at most `count` pairs.
 
     No target gets a second pair until every target has one, and so on.
     """
@@ -61,7 +61,7 @@ def best_lines(pairs: Iterable[Pair], count: int, seed: int = 0) -> list[int]:
 
 
 def connected_groups(members: np.ndarray) -> np.ndarray:
-    """Numbers the rows, giving one number to all that a chain of shared members links."""
+    """Returns each row's group number. Rows linked by a chain of shared members form one group."""
     nodes, places = np.unique(members, return_inverse=True)
     firsts = np.repeat(places[:, 0], members.shape[1])
     links = scipy.sparse.coo_array(
@@ -71,7 +71,7 @@ def connected_groups(members: np.ndarray) -> np.ndarray:
 
 
 def held_out(groups: np.ndarray, share: float) -> np.ndarray:
-    """Marks whole groups, picked at random, up to that share of the rows but at least one."""
+    """Marks the rows of random whole groups: up to `share` of all rows, but at least one group."""
     sizes = np.bincount(groups)
     room = max(share * len(groups), sizes.min())
     fitting = np.random.default_rng(0).permutation(np.flatnonzero(sizes <= room))

@@ -24,13 +24,13 @@ _SHOWN = 4
 
 
 def area_under_roc(scores: np.ndarray, is_good: np.ndarray) -> float:
-    """The chance that a good pair outscores a flawed one."""
+    """Returns the chance that a good pair outscores a flawed one."""
     wins = scipy.stats.mannwhitneyu(scores[is_good], scores[~is_good]).statistic
     return float(wins / (is_good.sum() * (~is_good).sum()))
 
 
 def fit_calibration(logits: np.ndarray, is_good: np.ndarray) -> list[float]:
-    """Platt's slope and offset, with his smoothed targets, which keep them finite."""
+    """Returns the slope and offset of Platt scaling. Smoothed targets keep them finite."""
     good, flawed = is_good.sum(), (~is_good).sum()
     targets = np.where(is_good, (good + 1) / (good + 2), 1 / (flawed + 2))
 
@@ -46,7 +46,7 @@ def _paths(names: str) -> list[Path]:
 
 
 class JudgeTask(Task):
-    """Learns mainly from `config.data`, whose dev part also picks and calibrates the weights."""
+    """Trains the judge, mainly on `config.data`, whose dev part picks and calibrates weights."""
 
     def __init__(self, config: ConfigDict):
         self.config = config
@@ -78,11 +78,11 @@ class JudgeTask(Task):
         return train, list(itertools.compress(found, is_dev))[: self.config.dev_examples]
 
     def _example(self, pair: Labelled) -> Example:
-        """The label is stored plus one, so that 0 is padding."""
-        return {**self._judge.inputs(pair.source, pair.output), "label": [1 + pair.is_good]}
+        """Returns the inputs and the label: 2 for good, 1 for flawed, so that 0 is padding."""
+        return {**self._judge.inputs(pair.source, pair.output), "label": [2 if pair.is_good else 1]}
 
     def _from_paraphrases(self, rng: np.random.Generator) -> Iterator[Labelled]:
-        """Good pairs and corrupted ones, about as many of each."""
+        """Yields good pairs and corrupted ones, about as many of each."""
         for index in rng.permutation(len(self._paraphrases)):
             pair = self._paraphrases[index]
             if flawed := corruptions.corrupted(pair.target, rng):
@@ -119,7 +119,7 @@ class JudgeTask(Task):
         return logits, np.array([pair.is_good for pair in found])
 
     def inspect(self, params: Params) -> Inspection:
-        """Also puts these weights' calibration into `spec`, which is saved with them."""
+        """Scores the dev set, and puts the calibration in `spec`, to be saved with the weights."""
         self._judge.set_weights(params, self.config.precision)
         logits, is_good = self._scored(self._dev)
         self.spec["calibration"] = fit_calibration(logits, is_good)

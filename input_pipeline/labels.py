@@ -16,7 +16,7 @@ _BINARY = {"1": "good", "0": "meaning"}  # As in PAWS.
 
 @dataclasses.dataclass(frozen=True)
 class Labelled:
-    """Its texts are natural text. A flawed output may come with a `correction`."""
+    """A labelled pair of natural, untokenised texts. A flawed output may have a `correction`."""
 
     source: str
     output: str
@@ -29,7 +29,7 @@ class Labelled:
 
 
 def read_labels(path: Path) -> Iterator[Labelled]:
-    """From a table whose header names a source, a target, a `label` and perhaps a `correction`."""
+    """Reads a table whose header names a source, a target, a `label` and maybe a `correction`."""
     for row in pairs.read_rows(path, pairs.Reading("tsv")):
         if isinstance(row, pairs.BadLine):
             raise InputError(f"{path}, line {row.line}: {row.reason}")
@@ -41,12 +41,12 @@ def read_labels(path: Path) -> Iterator[Labelled]:
                 f"not {row.label!r}"
             )
         texts = (row.source, row.target, row.correction)
-        source, output, correction = (text and Sentence.of(text).text for text in texts)
+        source, output, correction = (Sentence.of(text).text if text else "" for text in texts)
         yield Labelled(source, output, label, correction)
 
 
 def connected_groups(found: Sequence[Labelled]) -> list[str]:
-    """For each pair, the least sentence that a chain of shared sentences links it to."""
+    """Returns for each pair the alphabetically first sentence that shared sentences link it to."""
     sides = [(pair.source.lower(), pair.output.lower()) for pair in found]
     numbers, least = (
         curation.connected_groups(np.array(sides, object).reshape(-1, 2)),

@@ -18,7 +18,7 @@ def _joined(row: Sequence[Example]) -> Example:
 def packed(examples: Iterable[Example], sizes: Mapping[str, int]) -> list[Example]:
     """Puts each example in the first recent row with room for it, or else in a new row.
 
-    Each feature NAME gains NAME_segments, the number of each value's example within its row.
+    Each feature NAME gains NAME_segments, which tells which of the row's examples a value is from.
     """
     rows: list[list[Example]] = []
     for example in examples:

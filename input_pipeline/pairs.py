@@ -35,15 +35,15 @@ Columns = dict[str, int]  # Each field's place in a row.
 
 @dataclasses.dataclass(frozen=True)
 class Pair:
-    """Pairs of one `group` never straddle the training and dev sets."""
+    """A source and its target. Pairs of one `group` never straddle the training and dev sets."""
 
     line: int
     source: str
     target: str
     group: str
     score: float = math.nan
-    label: str | None = None  # None if the file has no such column.
-    correction: str = ""  # A sound target, in place of a flawed one.
+    label: str | None = None  # The label is None if the file has no such column.
+    correction: str = ""  # A correct target to use in place of a flawed one.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,7 +54,7 @@ class BadLine:
 
 @dataclasses.dataclass(frozen=True)
 class Reading:
-    """How to read a pair file. In a table with labels, `label` is that of the paraphrases."""
+    """The options for reading a pair file. `label` is the label that marks a paraphrase."""
 
     input_format: str = "auto"
     label: str | None = None
@@ -78,7 +78,7 @@ def _read_alternating(every: Iterator[Line], path: str | Path) -> Iterator[Pair 
     lines, gap = (line for line in every if line[1].strip()), 0
     for (number, source), second in itertools.zip_longest(lines, lines):
         gap = gap or (second[0] - number if second else 1)
-        if second is None or second[0] - number != gap:  # Or every later pair would be shifted.
+        if second is None or second[0] - number != gap:  # It would shift every later pair.
             raise InputError(
                 f"{path}, line {number}: this sentence has no partner on the next line"
             )
@@ -97,7 +97,7 @@ def _read_groups(every: Iterator[Line]) -> Iterator[Pair | BadLine]:
 
 
 def _named_columns(cells: list[str]) -> Columns:
-    """Empty, unless the row is a header."""
+    """Returns the columns that a header row names, or an empty dictionary for any other row."""
     keys = [re.sub(r"[\W_]+", "", cell.lower()) for cell in cells]
     found = {
         name: place
@@ -114,7 +114,7 @@ def _warn_of_columns(path: str | Path, names: str) -> None:
 
 
 def _layout(table: tables.Table, path: str | Path, form: str) -> tuple[int, Columns, int]:
-    """The header's line (0 if there is none), the columns, and the most cells in a row."""
+    """Returns the header's line (0 if there is none), the columns, and the most cells in a row."""
     for line, cells in table.head[:_TITLE_ROWS]:
         if columns := _named_columns(cells):
             others = [c for i, c in enumerate(cells) if c and i not in columns.values()]
@@ -127,8 +127,8 @@ def _layout(table: tables.Table, path: str | Path, form: str) -> tuple[int, Colu
         return 0, {"target": 0, "source": 1, "score": 2}, width
     if form == "auto" and any(len(row) > 2 and _COSINE.fullmatch(row[2]) for _, row in table.head):
         raise InputError(
-            f"{path} has a third column of scores. If it is ParaNMT, whose source comes second, give "
-            "--input_format=paranmt; otherwise add a header: source, target, score"
+            f"{path} has a third column of scores. If it is ParaNMT, whose source comes second, "
+            "give --input_format=paranmt; otherwise add a header: source, target, score"
         )
     if all(row[0].isdigit() for _, row in table.head[1:]) and table.width > 2 < len(table.head):
         raise InputError(f"{path} opens with a column of numbers; add a header: id, source, target")
@@ -176,8 +176,8 @@ def read_rows(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | BadL
     is_even = len(table.head) > 1 and all(len(row) == table.width for _, row in table.head)
     if not (is_table or is_named) and is_even and table.delimiter in ";|":
         raise InputError(
-            f"every line of {path} has {table.delimiter!r}; give --input_format=tsv if that parts a "
-            "source from its target, or --input_format=alternating"
+            f"every line of {path} has {table.delimiter!r}; give --input_format=tsv if that parts "
+            "a source from its target, or --input_format=alternating"
         )
     if form == "alternating" or not (is_table or is_named):
         yield from _read_alternating(table.lines(), path)
@@ -186,12 +186,12 @@ def read_rows(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | BadL
         raise InputError(f"{path} has one column; each source needs its reference beside it")
     after, columns, width = _layout(table, path, form)
     for number, cells in table.rows(after):
-        if not (after and len(cells[0]) < 20 and _named_columns(cells)):  # Joined files repeat it.
+        if not (after and len(cells[0]) < 20 and _named_columns(cells)):  # Headers may repeat.
             yield _read_row(number, cells, columns, width)
 
 
 def read_pairs(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | BadLine]:
-    """The paraphrases among `read_rows`.
+    """Yields the bad lines and the paraphrases among the rows of `read_rows`.
 
     In a table with labels, those are the rows with the given `label`, and the others' corrections.
     """
@@ -210,7 +210,7 @@ def read_pairs(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | Bad
 
 
 def read_test_set(path: str | Path, reading: Reading = AUTO) -> list[Pair]:
-    """Every pair of a file that is to be scored, where skipping a bad line would skew the score."""
+    """Returns a test set's pairs. A bad line is an error, as skipping it would skew the score."""
     found = []
     for row in read_pairs(path, reading):
         if isinstance(row, BadLine):

@@ -33,7 +33,7 @@ def _parse(parser: Parser, sentences: Sequence[GoldSentence]) -> list[Parse]:
 
 
 def score_parser(parser: Parser, sentences: Sequence[GoldSentence]) -> dict[str, float]:
-    """Scores on the treebank's own tokens, for the layers that it has."""
+    """Scores the parser on the treebank's own tokens, for each annotation layer that it has."""
     gold = [s for s in sentences if len(s.words) <= MAX_TOKENS]
     found = _parse(parser, gold)
     scores = {"tags": parsing.accuracy([s.tags for s in gold], [p.tags for p in found])}
@@ -47,7 +47,7 @@ def score_parser(parser: Parser, sentences: Sequence[GoldSentence]) -> dict[str,
 
 
 def join_hyphenated(sentence: GoldSentence) -> GoldSentence:
-    """Makes one token, with no tag, of each `a - b`: treebanks split them and our tokens do not."""
+    """Joins each `a - b` into one untagged token: treebanks split these, and our tokens do not."""
     words, tags = sentence.words, sentence.tags
     hyphens = {i for i in range(1, len(words) - 1) if (words[i], tags[i]) == ("-", "HYPH")}
     firsts = [i for i in range(len(words)) if i not in hyphens and i - 1 not in hyphens]
@@ -129,8 +129,8 @@ class ParserTask(Task):
             {"params": params["scorers"]},
             lora.attach(frozen, params["adapter"]),
             batch,
-            context and context.rows,
-            rngs=context and {"dropout": context.key},
+            context.rows if context else None,
+            rngs={"dropout": context.key} if context else None,
         )
         parts = {}
         for name in ("tags", "heads", "labels"):

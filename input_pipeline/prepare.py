@@ -1,4 +1,4 @@
-"""Pair files to prepared records, a chunk at a time, so that a killed job resumes."""
+"""Turns pair files into prepared records, a chunk at a time, so that a killed job can resume."""
 
 import dataclasses
 import gzip
@@ -28,14 +28,14 @@ log = logging.getLogger("sowreap")
 
 CHUNK_PAIRS = 2000
 _WORK, _SURVEY = "unfinished", "survey.json"
-_Chunk = tuple[dict[str, Any], list[pairs.Pair]]  # What its records say of their corpus, and pairs.
+_Chunk = tuple[dict[str, Any], list[pairs.Pair]]  # A corpus's fields, and some of its pairs.
 
 
 @dataclasses.dataclass(frozen=True)
 class Beam:
     options: str  # The runner's flags.
-    parser: str  # The name by which workers load it.
-    staging: str | None = None  # A folder that they can reach; by default, inside the output.
+    parser: str  # The name by which the workers load the parser.
+    staging: str | None = None  # A folder that the workers can reach; by default, in the output.
 
 
 def _check(inputs: Sequence[Path], settings: survey.Settings) -> None:
@@ -100,7 +100,7 @@ def prepare(
             if not manifest.exists():
                 findings = _surveyed(inputs, output, settings, job["fingerprint"])
                 chunks = _chunks(inputs, settings, findings)
-                shutil.rmtree(output / "pairs", ignore_errors=True)  # What a killed job left.
+                shutil.rmtree(output / "pairs", ignore_errors=True)  # A killed job may leave it.
                 if beam:
                     _write_on_beam(chunks, output, findings, beam, encoder.model)
                 else:

@@ -1,4 +1,4 @@
-"""Examples from prepared records: which are selected, how often, and in which direction."""
+"""Makes examples from prepared records, choosing which to use, how often and in which direction."""
 
 import collections
 import hashlib
@@ -24,8 +24,8 @@ SAMPLE = Path(__file__).parent / "sample.tsv"
 _SAMPLE_STEPS = 300
 _BLOCK_RECORDS = 20_000
 
-# It gives what a model learns from one record, which it reads from target to source if the flag is
-# set. If it raises an `InputError`, the record is counted as left out.
+# A `Convert` turns one record into examples, with the source and target swapped if the flag is set.
+# If it raises an `InputError`, the record is counted as left out.
 Convert = Callable[[Record, bool, np.random.Generator], Iterable[Example]]
 
 
@@ -46,7 +46,7 @@ def selected(
 ) -> Iterator[Record]:
     """Applies the config's score ranges, then its sampling weights. A missing score passes.
 
-    With `every`, all are kept but each still draws, so that later draws are as in any other run.
+    With `every`, all are kept, but each still uses a random number, so later draws do not change.
     """
     ranges = [(name, low, high) for name, (low, high) in config.select.items()]
     weights, monotone = config.corpus_weights.to_dict(), config.monotone_weight

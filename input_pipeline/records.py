@@ -58,7 +58,7 @@ def _features() -> Any:
 
 
 def keyed(record: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """A record as TFDS takes it."""
+    """Returns a key and the record, in the form that TFDS takes."""
     for name, columns in (("phrases", 4), ("rules", 12)):
         record[name] = np.array(record[name], np.int32).reshape(-1, columns)
     return f"{record['corpus']}:{record['line']}", record
@@ -84,9 +84,9 @@ class Pairs(tfds.core.GeneratorBasedBuilder):
 
 
 def write_records(folder: os.PathLike[str], read_split: Callable[[str], Any], **beam: Any) -> None:
-    """`read_split` gives `keyed` records, or a Beam transform that makes them."""
+    """Writes the dataset. `read_split` returns `keyed` records, or a Beam transform of them."""
     config = tfds.download.DownloadConfig(try_download_gcs=False, **beam)
-    with contextlib.redirect_stdout(io.StringIO()):  # TFDS announces a download that is none.
+    with contextlib.redirect_stdout(io.StringIO()):  # TFDS wrongly announces a download.
         Pairs(folder, read_split).download_and_prepare(download_config=config)
 
 
@@ -132,7 +132,7 @@ class Side:
 
 
 class Record:
-    """A config may select few records, so all but the corpus and scores is decoded on first use."""
+    """A stored pair. Few may be selected, so all but the corpus and scores is decoded lazily."""
 
     def __init__(self, stored: bytes, corpus: str, scores: dict[str, float]):
         self._stored, self.corpus, self.scores = stored, corpus, scores
@@ -170,7 +170,7 @@ class Record:
 
 
 def _records(stored: Any) -> Iterator[Record]:
-    """From a batch of serialised examples."""
+    """Yields the records in a batch of serialised examples."""
     wanted = {f"scores/{name}": tf.io.FixedLenFeature((), tf.float32) for name in SCORES}
     found = tf.io.parse_example(stored, wanted | {"corpus": tf.io.FixedLenFeature((), tf.string)})
     scores = np.stack([found[name] for name in wanted], 1).tolist()
@@ -193,7 +193,7 @@ class PreparedData:
         return self._builder.info.splits[split].num_examples
 
     def target_values(self, count: int = 20_000) -> dict[str, list[float]]:
-        """The lengths and similarities of a sample of the training targets."""
+        """Returns the lengths and similarities of a sample of the training targets."""
         sample = [(r.target.sentence.text, r.scores) for r in self.read("train", stop=count)]
         return {
             "length": [len(text.split()) for text, _ in sample],
@@ -201,7 +201,7 @@ class PreparedData:
         }
 
     def read(self, split: str, start: int = 0, stop: int | None = None) -> Iterator[Record]:
-        """Records in a fixed order that is already shuffled."""
+        """Yields the records in a fixed order that is already shuffled."""
         stop = self.size(split) if stop is None else min(stop, self.size(split))
         for part in self._builder.info.splits[f"{split}[{start}:{stop}]"].file_instructions:
             file = tf.data.TFRecordDataset(part.filename, buffer_size=_READ_BYTES)

@@ -1,4 +1,4 @@
-"""Examples to length-bucketed batches with tf.data, resumable at any batch.
+"""Turns examples into length-bucketed batches with tf.data, and can resume at any batch.
 
 The training stream is a sequence of blocks. A block's examples depend only on the seed and its
 number, so resuming rebuilds one block, however long the run has been.

@@ -1,4 +1,4 @@
-"""The first, cheap pass of `prepare`: which pairs go on, word weights and the vocabulary."""
+"""The first, cheap pass of `prepare`, which picks pairs and learns IDF weights and a vocabulary."""
 
 import array
 import collections
@@ -19,12 +19,12 @@ from paracore.text.style import Sentence
 from paracore.text.vocabulary import train_vocabulary
 
 _VOCABULARY_SENTENCES = 500_000
-_MAX_CHARACTERS = 500  # Each may be a subword of its own, and the encoders take 512.
+_MAX_CHARACTERS = 500  # Each character may be a subword, and the encoders take at most 512.
 
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """`reversible` and `keep` name corpora: input files without their extensions."""
+    """The options of `prepare`. `reversible` and `keep` name input files, without extensions."""
 
     input_format: str = "auto"
     reversible: Sequence[str] = ()
@@ -56,7 +56,7 @@ def _fault(pair: Pair, settings: Settings) -> str | None:
 def screened(
     path: Path, settings: Settings, chosen: Sequence[int] | None
 ) -> Iterator[Pair | BadLine]:
-    """A file's pairs, with those that do not go on replaced by the reason."""
+    """Yields a file's pairs, with a `BadLine` that gives the reason for each dropped one."""
     lines = None if chosen is None else set(chosen)
     for row in pairs.read_pairs(path, settings.reading):
         if isinstance(row, Pair):
@@ -71,7 +71,7 @@ def screened(
 
 
 def _dev_lines(lines: Mapping[str, Sequence[int]], members: Any, share: float) -> dict[str, Any]:
-    """Holds out whole groups, joined wherever they share a sentence."""
+    """Returns each corpus's dev lines: whole groups, joined wherever they share a sentence."""
     groups = curation.connected_groups(np.reshape(members, (-1, 3))) if members else np.zeros(1)
     if not groups.any():
         return {}
@@ -85,7 +85,7 @@ def survey(inputs: Sequence[Path], settings: Settings) -> tuple[dict[str, Any], 
     dropped: dict[str, dict[str, dict[str, int]]] = {}
     frequency: collections.Counter[str] = collections.Counter()
     sample: list[Sequence[str]] = []
-    lines, members = dict[str, Any](), array.array("q")  # A large corpus's must fit in memory.
+    lines, members = dict[str, Any](), array.array("q")  # Arrays let a large corpus fit in memory.
     rng, sentences = random.Random(0), 0
     for path in inputs:
         name = pairs.corpus_name(path)

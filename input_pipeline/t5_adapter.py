@@ -1,4 +1,4 @@
-"""What the tasks that train an adapter for T5 share: their pairs, first weights and loss."""
+"""The pairs, initial weights and loss shared by the tasks that train an adapter for T5."""
 
 import itertools
 from typing import Any

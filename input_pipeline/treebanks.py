@@ -29,7 +29,7 @@ def read_trees(path: Path) -> Iterator[GoldSentence]:
 
 
 def read_split(folder: Path, split: str) -> dict[str, list[GoldSentence]]:
-    """Each treebank's sentences. A treebank with both layers must list the same sentences."""
+    """Returns each treebank's sentences. Its .trees and .conllu files must hold the same ones."""
     banks = {
         p.name.split(".")[0]: list(read_trees(p)) for p in sorted(folder.glob(f"*.{split}.trees*"))
     }

@@ -30,7 +30,7 @@ def _work(batching: Any, kind: Any, config: ConfigDict, first: int, pipe: Connec
 
 
 def blocks_from(batching: type, task: Task, first: int) -> Iterator[list[Batch]]:
-    """Yields each block's batches, in order. Each worker builds its own task and `batching` of it."""
+    """Yields each block's batches, in order. Each worker builds its own task and `batching`."""
     context, workers = multiprocessing.get_context("spawn"), []
     try:
         for block in range(first, first + task.config.workers):

@@ -1,4 +1,4 @@
-"""What every entry point shares: quiet libraries, and errors without a traceback."""
+"""The setup that every entry point shares: quiet libraries, and errors without a traceback."""
 
 import ctypes
 import io
@@ -15,14 +15,14 @@ from paracore.training.signals import Stopped
 
 log = logging.getLogger("sowreap")
 
-# These are the optional libraries, each with the extra that installs it.
+# The optional libraries, each with the extra that installs it.
 _EXTRAS = {"fastapi": "web", "uvicorn": "web", "pydantic": "web", "apache_beam": "beam"}
 _EXTRAS |= dict.fromkeys(("apted", "matplotlib", "nltk", "rapidfuzz", "rouge_score"), "train")
 _EXTRAS |= dict.fromkeys(("ml_collections", "optax", "tensorboardX", "tensorflow"), "train")
 
 
 def _keep_freed_memory() -> None:
-    """Has glibc reuse large blocks rather than hand them back to the kernel.
+    """Makes glibc reuse large blocks rather than hand them back to the kernel.
 
     XLA allocates its scratch space anew on every call. Faulting those pages in again takes
     about a third of a training step on a CPU.
@@ -37,13 +37,13 @@ def _parse_flags(argv: list[str]) -> list[str]:
     try:
         return app.parse_flags_with_usage(argv)
     except (AttributeError, LookupError, OSError, TypeError, ValueError) as error:
-        # What ml_collections raises for a missing config file or a mistyped setting.
+        # ml_collections raises these for a missing config file or a mistyped setting.
         message = error.args[0] if isinstance(error, KeyError) else error
         sys.exit(f"error: bad --config: {' '.join(str(message).split())}")
 
 
 def _drop_output() -> None:
-    """Python flushes standard output again at exit. Where that would fail, it goes nowhere."""
+    """Discards standard output if it cannot be flushed, since Python flushes it again at exit."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -54,7 +54,7 @@ def run(main: Callable[[], None]) -> None:
     """Parses the flags, calls `main` and exits with its status."""
     _keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale, as files are.
+        sys.stdout.reconfigure(encoding="utf-8")  # Like files, it is UTF-8 in any locale.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see, and how a bad item fails without the others."""
+"""The one exception that users are meant to see, and helpers that confine it to a bad item."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -30,10 +30,7 @@ def skipping_errors(
 def isolating_errors(
     process: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T]
 ) -> list[R | InputError]:
-    """Processes the items together, halving the batch until any bad one stands alone.
-
-    A bad item gets its error in place of a result, and the others go on.
-    """
+    """Processes items together, halving a failed batch so only bad items get errors as results."""
     outcome = attempt(process, items)
     if not isinstance(outcome, InputError):
         return list(outcome)

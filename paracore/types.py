@@ -1,4 +1,4 @@
-"""What users ask for and get back."""
+"""The requests and options that users pass in, and the results that they get back."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -11,18 +11,18 @@ MAX_NUM = 50
 
 @dataclasses.dataclass(frozen=True)
 class Request:
-    """A text and its own controls. `length`, `include`, `exclude` and `protect` always hold.
+    """A text and its controls. `length`, `include`, `exclude` and `protect` are hard controls.
 
     Attributes:
         order: The rank of each token in the output, from 1.
-        follow: A sentence, or a rough rearrangement, whose word order to take.
-        length: The words in the output: `12`, `"8-12"` or `(8, 12)`.
-        include: Words, phrases or patterns, such as `"* violated * ceasefire $"`, to have.
-        exclude: The same, not to have.
-        protect: Spans of the text that must come back exactly.
+        follow: A sentence, or a rough rearrangement, whose word order the output follows.
+        length: The number of words in the output: `12`, `"8-12"` or `(8, 12)`.
+        include: Required words, phrases or patterns, such as `"* violated * ceasefire $"`.
+        exclude: Words, phrases or patterns that the output must not contain.
+        protect: Spans of the text that the output must keep exactly.
         template: A bracketed tree of any depth, such as `"(S(PP)(,)(NP)(VP)(.))"`.
-        exemplar: A sentence whose syntax to imitate.
-        similarity: The wanted BERTScore with the text.
+        exemplar: A sentence whose syntax the output imitates.
+        similarity: The target BERTScore between the output and the text.
         min_quality: The least `quality` that an output may have, from 0 to 1.
     """
 
@@ -71,12 +71,12 @@ class Paraphrase:
     quality: float  # The judge's probability that it could stand in for the source.
     order: list[int]  # The order that REAP was asked to follow, or chose; empty from CPGN.
     rules: list[str]  # SOW's rules behind that order.
-    constraints: dict[str, bool] = dataclasses.field(default_factory=dict)  # What held.
+    constraints: dict[str, bool] = dataclasses.field(default_factory=dict)  # Which controls held.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Result:
-    """`notes` says why there are fewer paraphrases than asked for; `error`, why there are none."""
+    """One request's paraphrases. `notes` says why there are too few, and `error` why none."""
 
     id: Any
     source: str

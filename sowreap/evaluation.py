@@ -26,7 +26,7 @@ _BASELINES = ("reap", "transformer", "reap_lstm", "cpgn", "unconstrained", "lene
 
 
 def system(paraphraser: Paraphraser, expander: Folder | None = None) -> bench.System:
-    """With an `expander`, the paraphraser's CPGN becomes SCPN."""
+    """Wraps a paraphraser as a system to evaluate. With an `expander`, its CPGN becomes SCPN."""
     if expander and paraphraser.family != CPGN:
         raise InputError("--expander needs a CPGN model that follows a full parse as --model")
 
@@ -52,7 +52,7 @@ def systems(runs: str | None, sow: Folder | None, tools: Tools) -> dict[str, ben
         raise InputError(f"--runs names {runs}, which is not a folder")
     found = {path.name: path for path in Path(runs).iterdir() if path.is_dir()} if runs else {}
     if "scpn_parses" not in found:
-        found.pop("scpn", None)  # It is one system with its expander.
+        found.pop("scpn", None)  # SCPN cannot run without its expander.
     models: dict[str, Folder] = dict(_SHIPPED)
     models |= {name: found[name] for name in (*_BASELINES, *_SHIPPED) if name in found}
     return {
@@ -65,7 +65,7 @@ def systems(runs: str | None, sow: Folder | None, tools: Tools) -> dict[str, ben
 
 
 def one_family(model: str, orders: str, kinds: Sequence[str]) -> str:
-    """Settles `auto` for the whole test set, in which a pair may have no constraint to draw."""
+    """Resolves `auto` once for the whole test set, since a pair may have no constraint to draw."""
     if model != AUTO:
         return model
     return CPGN if kinds and orders == "sow" else SOWREAP
@@ -74,7 +74,7 @@ def one_family(model: str, orders: str, kinds: Sequence[str]) -> str:
 def decode(
     pipeline: Pipeline, suite: Suite, options: Options, orders: str, kinds: Sequence[str]
 ) -> tuple[Outputs, dict[str, functools.partial[Score]]]:
-    """Returns the outputs, and the means to work out scores that only the model itself can give."""
+    """Returns the outputs, and functions that compute the scores that only the model can give."""
     asked = order_sources.requests_for(orders, suite, options.num, options.seed)
     if names := [kind.name for kind in constraints.types_named(kinds)]:
         drawn = scoring.only(names, scoring.from_references(suite))

@@ -58,7 +58,7 @@ class Paraphraser(BaseParaphraser):
         return stored_templates(self.folder if self.family == CPGN else None)
 
     def settings(self) -> dict[str, Any]:
-        """Tells which models these are: the user's own by their weights, and the shipped as None."""
+        """Identifies the models: the user's own by their weights, and the shipped ones as None."""
         folders = {"model": self.folder, "sow": self.sow, "judge": self.tools.judge_folder}
         return {
             "family": self.family,
@@ -89,7 +89,7 @@ class Paraphraser(BaseParaphraser):
     def _answers(
         self, checked: Sequence[Checked], families: dict[int, str], options: Options
     ) -> dict[int, Result | InputError]:
-        """Has each of the requests that `families` numbers served by its family."""
+        """Serves each request whose index is in `families` with the family that it maps to."""
         queues, outcomes = collections.defaultdict(list), dict[int, Result | InputError]()
         for index, family in families.items():
             queues[family].append(index)

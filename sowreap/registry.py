@@ -17,7 +17,7 @@ from paracore.runtime.exports import Kind
 from paracore.syntax import builtin
 from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS, SOW_KINDS, SOW_WEIGHTS
 
-# These are the kinds that can be a `model`, each with its family.
+# The kinds that can be a `model`, each with its family.
 FAMILIES = dict.fromkeys(REAP_KINDS, SOWREAP) | dict.fromkeys(CPGN_KINDS, CPGN)
 KINDS = {
     **REAP_KINDS,
@@ -36,7 +36,7 @@ def family_of(folder: Path) -> str:
 
 
 def identity(folder: Any) -> str | None:
-    """Returns a text that changes with the weights in a folder, if one is given."""
+    """Returns a string that changes with the weights in a folder, if one is given."""
     return exports.identity(Path(folder), KINDS) if folder else None
 
 

@@ -12,7 +12,7 @@ from sowreap_jax.reap import PaperReap
 
 
 class OrderedLstm(CopyLstm):
-    """Adds each subword's rank to the state that the decoder attends to."""
+    """An LSTM that adds each subword's rank to the encoder state that the decoder attends to."""
 
     def setup(self) -> None:
         super().setup()

@@ -12,20 +12,20 @@ from paracore.training.task import Loss, Params, StepContext
 
 
 def coverage_loss(attention: Array, real: Array) -> Array:
-    """See et al.'s: at each real step, the overlap of attention with all earlier steps' sum."""
+    """Returns See et al.'s loss: each real step's overlap with the sum of all earlier attention."""
     earlier = jnp.cumsum(attention, axis=1) - attention
     return (jnp.minimum(attention, earlier).sum(-1) * real).sum()
 
 
 def coverage_weight(progress: Array) -> Array:
-    """The paper's schedule: 1 for the first fifth of training, 0.5 for the second, then 0."""
+    """Returns the paper's weight: 1 for the first fifth of training, 0.5 for the second, then 0."""
     return jnp.select([progress < 0.2, progress < 0.4], [1.0, 0.5], 0.0)
 
 
 def loss_with_coverage(
     network: nn.Module, params: Params, batch: Any, context: StepContext | None, is_weighed: bool
 ) -> Loss:
-    """Coverage is always reported. Only if it `is_weighed` does it count, and only in training."""
+    """Always reports coverage, but adds it to the loss only in training and if `is_weighed`."""
     output, real = losses.applied(network, params, batch, context), batch["targets"] != PAD
     nll = (cross_entropy(output.logits, batch["targets"]) * real).sum()
     coverage = coverage_loss(output.attention, real)

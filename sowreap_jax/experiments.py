@@ -13,7 +13,7 @@ from sowreap_jax import order_sources
 
 _NUM = 10
 _MODELS = {"reap": "SOW-REAP", "reap_t5": "SOW-REAP, T5"}
-# Each row's system and options, and the paper's figures for the same columns.
+# Each row of the main table has a system, its options, and the paper's figures for the columns.
 _ROWS: dict[str, tuple[str, dict[str, Any], str]] = {
     "SCPN": ("scpn", {}, "21.3, 53.2, 30.3, 51.0, 40.6, 35.9, 63.4"),
     "transformer, top-k": (
@@ -58,7 +58,7 @@ def _ten(
     decoding: Decoding = "usual",
     top_k: int | None = None,
 ) -> list[Result]:
-    """Up to ten outputs an input. From a single order, they are the ten best of one search."""
+    """Returns up to ten outputs per input. With a single order, they are one search's ten best."""
     asked = order_sources.requests_for(kind, bench.suite, _NUM, bench.seed)
     if kind not in ("sow", "random"):
         decoding = "n_best"
@@ -98,7 +98,7 @@ def order_ablation(bench: Bench) -> str:
 
 
 def _following(bench: Bench) -> str:
-    """On strongly reordered pairs: how well one output takes the order that `follow` gives."""
+    """Tabulates how well one output takes the order of `follow`, on strongly reordered pairs."""
     suite, columns = bench.suite, {"order_tau": "tau", "bleu": "BLEU"}
     pairs = list(zip(suite.sources, suite.references, strict=True))
     taus = (lexical.shared_word_tau(*map(lexical.bare_words, pair)) for pair in pairs)
@@ -118,7 +118,7 @@ def compliance(bench: Bench) -> str:
     suite = bench.suite
 
     def taus(texts: list[str]) -> list[float]:
-        """With the source. No output counts as a copy."""
+        """Returns each text's Kendall's tau with its source. A missing output counts as a copy."""
         pairs = ((s, text or s) for s, text in zip(suite.sources, texts, strict=True))
         return [lexical.kendall_tau(range(len(o)), o) for o in suite.analysis.orders(pairs)]
 
@@ -139,7 +139,7 @@ def compliance(bench: Bench) -> str:
 
 
 def rule_examples(bench: Bench) -> str:
-    """Of the first inputs that have one, the best order with several rules."""
+    """Writes the best output made by several rules, for each of the first inputs that have one."""
     chained = ((r, [p for p in r.paraphrases if len(p.rules) > 1]) for r in _ten(bench, "reap_t5"))
     examples = [
         "\n    ".join(["", result.source, *(f"  {rule}" for rule in found[0].rules), found[0].text])
@@ -151,7 +151,7 @@ def rule_examples(bench: Bench) -> str:
 
 
 def rating_sheet(bench: Bench) -> str:
-    """As in the paper: three outputs that survive rejection, for each of a hundred inputs."""
+    """Writes the paper's sheet: three unrejected outputs per system for each of 100 inputs."""
     rng, sources, samples = random.Random(bench.seed), bench.suite.sources, []
     chosen = rng.sample(range(len(sources)), min(_RATED_INPUTS, len(sources)))
     for row, (name, changes, _) in _ROWS.items():

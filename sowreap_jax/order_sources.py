@@ -20,13 +20,13 @@ SOURCES = ("sow", "monotone", "random", "pseudo_gold", "reference")
 
 
 def shuffled(tree: Tree, rng: random.Random) -> list[int]:
-    """The words' positions, with the children of every node in a random order."""
+    """Returns the words' positions, with the children of every node in a random order."""
     children = rng.sample(tree.children, len(tree.children))
     return [position for child in children for position in shuffled(child, rng)] or [tree.start]
 
 
 def requests_for(kind: str, suite: Suite, num: int, seed: int) -> list[Request]:
-    """Each has its source's number as its id. Only random orders give several for a source."""
+    """Returns a request per source, or `num` for random orders. Its id is its source's number."""
     pairs = list(zip(suite.sources, suite.references, strict=True))
     if kind in ("sow", "reference"):
         follows = kind == "reference"
@@ -46,7 +46,7 @@ def requests_for(kind: str, suite: Suite, num: int, seed: int) -> list[Request]:
 
 
 def merged(results: Sequence[Result]) -> list[Result]:
-    """One result for each id."""
+    """Returns one result for each id, with the paraphrases of all the results that share it."""
     by_id: dict[int, Result] = {}
     for result in results:
         earlier = by_id[result.id].paraphrases if result.id in by_id else []
@@ -55,7 +55,7 @@ def merged(results: Sequence[Result]) -> list[Result]:
 
 
 def oracle_perplexity(model: TextModel[ReapJob], suite: Suite, results: Sequence[Result]) -> Score:
-    """Of each reference, under the best of its outputs' orders, or else the source's own."""
+    """Scores each reference under the best of its outputs' orders, or else the source's order."""
     jobs = [
         (
             number,

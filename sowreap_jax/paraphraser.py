@@ -1,4 +1,4 @@
-"""SOW-REAP from raw text to paraphrases."""
+"""The SOW-REAP pipeline, from raw text to paraphrases."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -62,7 +62,7 @@ class SowReap(Pipeline):
                 raise InputError(f"this model cannot serve {name}; it was trained without orders")
 
     def _orders_of(self, guides: Sequence[tuple[Parse, str]]) -> list[orders.Order]:
-        """For each parsed source, the order of the text that comes with it."""
+        """Returns, for each parsed source, the order that the text paired with it implies."""
         encode = self.tools.encoder.encode
         sources = encode([parse.words for parse, _ in guides])
         texts = encode([Sentence.of(text).words for _, text in guides])

@@ -1,4 +1,4 @@
-"""Which jobs to give REAP for a sentence: each is an order, and how much to reword."""
+"""The jobs that REAP gets for a sentence. Each gives an order and says how much to reword."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,8 @@ from paracore.text.style import Sentence
 from sowreap_jax.reap import WORDING_LEVELS, ReapJob
 from sowreap_jax.reordering import Reordering
 
-_MOVEMENT = 0.8  # An order's score gains this as Kendall's tau falls to a half.
-_FEWEST_ROUNDS = 3  # More are tried if more paraphrases are wanted.
+_MOVEMENT = 0.8  # The bonus to an order's score, reached as Kendall's tau falls to a half.
+_FEWEST_ROUNDS = 3  # More rounds are offered if more paraphrases are wanted.
 
 
 def _unchanged(pool: Pool) -> Reordering:
@@ -20,7 +20,7 @@ def _unchanged(pool: Pool) -> Reordering:
 
 
 def _job(pool: Pool, turn: int, reordering: Reordering | None, wording: int) -> ReapJob:
-    """With no `reordering`, the model chooses an order."""
+    """Returns a job in the order of `reordering`. If that is None, the model chooses an order."""
     order, flips = (reordering.order, reordering.flips) if reordering else (None, ())
     sentence, rules = pool.segment.masked.sentence, [flip.trace for flip in flips]
     return ReapJob(
@@ -29,7 +29,7 @@ def _job(pool: Pool, turn: int, reordering: Reordering | None, wording: int) -> 
 
 
 def one_for_each_order(pool: Pool, found: Sequence[Reordering], free: bool) -> list[ReapJob]:
-    """This is the paper's procedure. Where the order is `free`, the last is the identity."""
+    """Returns a job per order, as in the paper. If the order is `free`, the identity comes last."""
     num = pool.options.num
     chosen = [*found[: max(num - 1, 1)], _unchanged(pool)][:num] if free else found
     return [_job(pool, index, reordering, wording=1) for index, reordering in enumerate(chosen)]
@@ -46,7 +46,7 @@ def _banning(pool: Pool, number: int, reordering: Reordering) -> list[ReapJob]:
 
 
 def _chained(pool: Pool, turn: int) -> list[ReapJob]:
-    """Rewords further the best reordered candidate that has passed, and the best other one."""
+    """Returns jobs that reword the best passing reordered candidate and the best other one."""
     jobs = []
     for is_reordered in (True, False):
         passed = (c for c in pool.passed if pool.is_reordered(c) == is_reordered)
@@ -66,7 +66,7 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
     usual = _unchanged(pool) if free else found[0]
 
     def in_new_orders(turn: int) -> list[ReapJob]:
-        """One job takes SOW's next order, and in another the model chooses."""
+        """Returns a job in SOW's next order and, in early turns, one where the model chooses."""
         jobs = [_job(pool, turn, order, wording=1) for order in ranked[turn : turn + 1]]
         if free and turn < WORDING_LEVELS:
             jobs.append(_job(pool, turn, None, wording=turn))

@@ -1,4 +1,4 @@
-"""REAP: writes a sentence anew in a given order. The paper's model, and the one on T5."""
+"""REAP, which rewrites a sentence in a given order: the paper's model and the one built on T5."""
 
 import dataclasses
 import functools
@@ -20,7 +20,7 @@ WORDING_LEVELS = len(_OVERLAP_LEVELS) + 1
 
 
 def wording_level(overlap: float) -> int:
-    """From 0, for a pair in nearly the same words, to 3."""
+    """Returns how much a pair is reworded, from 0 for nearly the same words up to 3."""
     return sum(overlap < bound for bound in _OVERLAP_LEVELS)
 
 
@@ -37,7 +37,7 @@ class ReapJob(Job):
 
 
 class Reap(TextModel[ReapJob]):
-    """Every kind of REAP is one of these."""
+    """The base class of every kind of REAP."""
 
     uses_order = True
 
@@ -95,7 +95,7 @@ class T5Reap(Reap):
         return batching.BatchedFunction(encode, 1024, self.buckets, f"encode {self.identity}")
 
     def completed(self, examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Many candidates read the same input, which is encoded once."""
+        """Adds the encoder's states to each example. Each distinct input is encoded once."""
         inputs = list(dict.fromkeys(tuple(example["ids"]) for example in examples))
         found = self._encode(self._weights, [{"ids": ids} for ids in inputs])
         encoded = {ids: states[: len(ids)] for ids, states in zip(inputs, found, strict=True)}

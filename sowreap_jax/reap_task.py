@@ -1,4 +1,4 @@
-"""Training of every kind of REAP."""
+"""The training tasks for every kind of REAP."""
 
 import math
 from collections.abc import Iterator

@@ -19,10 +19,10 @@ from sowreap_jax.sow import Phrase, Rewrite, node_labels
 MAX_RULES = 3
 _NEVER_MOVED_ALONE = frozenset(["DT", "IN", "CD", "MD", "TO", "PRP", "PRP$", "RB", "FW", "POS"])
 _MAX_UNABSTRACTED = 12  # SOW is not trained on much longer phrases.
-_DECODED_PHRASES = 20  # For each sentence, those likeliest to flip.
+_DECODED_PHRASES = 20  # How many phrases of a sentence SOW rewrites, likeliest to flip first.
 _LOOK_ALIKE = 0.35  # The least cosine at which a rewritten word stands for an input word.
 _LOST_WORD = 1.0  # What a rule's score loses for each content word that its rewrite drops.
-_WALL, _MAX_WALLS = 0.7, 2  # What it loses for each phrase that it reaches into.
+_WALL, _MAX_WALLS = 0.7, 2  # The penalty per phrase a rule cuts into, and the most such phrases.
 _VERB_FIRST = 1.5
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class Flip:
 
 @dataclasses.dataclass(frozen=True)
 class Reordering:
-    """Source positions in their new order, and the rules that put them so."""
+    """Source positions in their new order, and the rules that produced that order."""
 
     sequence: tuple[int, ...]
     flips: tuple[Flip, ...] = ()
@@ -62,18 +62,18 @@ class Reordering:
 
     @property
     def score(self) -> float:
-        """A sum, since under a mean a bad rule rides along on a good one."""
+        """Returns the sum of the rules' scores, since a mean lets a good rule hide a bad one."""
         return sum(flip.score for flip in self.flips)
 
 
 class _Option(NamedTuple):
     abstraction: Abstraction
     phrase: Phrase
-    prior: float  # How likely it is to flip, before any rewrite is known.
+    prior: float  # The log-probability of a flip, less penalties, before any rewrite is known.
 
 
 def abstractions(words: Sequence[str], tree: Tree) -> Iterator[Abstraction]:
-    """Pairs of nodes under each of their common ancestors, not just the lowest.
+    """Yields pairs of nodes under each of their common ancestors, not just the lowest.
 
     That is what lets a clause be fronted over a pronoun, which never moves alone.
     """
@@ -93,7 +93,7 @@ def abstractions(words: Sequence[str], tree: Tree) -> Iterator[Abstraction]:
 
 
 def _walls(abstraction: Abstraction, labels: dict[Span, str]) -> int:
-    """How many phrases lie between the whole and a placeholder, not counting verb phrases.
+    """Counts the phrases, other than verb phrases, that lie between the whole and a placeholder.
 
     English moves a verb's arguments and adjuncts freely, but seldom a part of any other phrase.
     """
@@ -107,7 +107,7 @@ def _walls(abstraction: Abstraction, labels: dict[Span, str]) -> int:
 
 
 def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, int]:
-    """One-to-one links from input to output items: the same items first, then look-alikes."""
+    """Links input items to output items one to one: identical items first, then similar words."""
     ours = [item if isinstance(item, int) else plain_form(item) for item in phrase.items]
     theirs = rewrite.items
     links: dict[int, int] = {}
@@ -119,7 +119,8 @@ def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, i
 
     def neighbours(i: int, j: int) -> int:
         same_next = ours[i + 1 : i + 2] == list(theirs[j + 1 : j + 2])
-        return 2 * same_next + (ours[i - 1 : i] == list(theirs[j - 1 : j]))
+        same_previous = ours[i - 1 : i] == list(theirs[j - 1 : j])
+        return (2 if same_next else 0) + (1 if same_previous else 0)
 
     # Copies of a word are told apart by their neighbours. Most are function words, which
     # belong with the word after them.
@@ -138,7 +139,7 @@ def align(phrase: Phrase, rewrite: Rewrite, vectors: WordVectors) -> dict[int, i
 
 
 def _puts_verb_first(parse: Parse, sequence: Sequence[int]) -> bool:
-    """Whether a clause would newly open with its finite verb. SOW learns this from `said X`."""
+    """Tells whether a clause would newly open with its finite verb, as SOW learns from `said X`."""
     finite = {i for i, tag in enumerate(parse.tags) if tag in ("VBD", "VBZ", "VBP", "MD")}
     return any(
         next(i for i in sequence if clause.start <= i < clause.end) in finite - {clause.start}
@@ -153,7 +154,7 @@ def _make_flip(parse: Parse, option: _Option, rewrite: Rewrite, vectors: WordVec
     links = align(phrase, rewrite, vectors)
 
     def place(index: int) -> float:
-        """A word that the rewrite lost stays with its neighbour on the side of its head."""
+        """Returns a unit's sort key. A dropped word stays with its neighbour on its head's side."""
         position = units[index][0]
         if index in links:
             return links[index]
@@ -166,14 +167,15 @@ def _make_flip(parse: Parse, option: _Option, rewrite: Rewrite, vectors: WordVec
     lost = sum(is_content_word(words[unit[0]]) for i, unit in enumerate(units) if i not in links)
     score = prior + rewrite.log_prob / len(rewrite.items) ** 0.5 - _LOST_WORD * lost
     moved = tuple(units[index] for index in sorted(range(len(units)), key=place))
-    score -= _VERB_FIRST * _puts_verb_first(parse, [i for unit in moved for i in range(*unit)])
+    if _puts_verb_first(parse, [i for unit in moved for i in range(*unit)]):
+        score -= _VERB_FIRST
     return Flip(
         abstraction, moved, score, f"{phrase.show(phrase.items)} -> {phrase.show(rewrite.items)}"
     )
 
 
 def _pruned(candidates: Iterable[Reordering], size: int) -> list[Reordering]:
-    """The best `size` for each number of rules. An order keeps only its shortest derivation."""
+    """Keeps the best `size` orders for each number of rules, each by its shortest derivation."""
     kept: dict[tuple[int, ...], Reordering] = {}
     counts: collections.Counter[int] = collections.Counter()
     for candidate in sorted(candidates, key=lambda c: (len(c.flips), -c.score)):
@@ -184,7 +186,7 @@ def _pruned(candidates: Iterable[Reordering], size: int) -> list[Reordering]:
 
 
 def search(tree: Tree, flips: Sequence[Flip], size: int) -> list[Reordering]:
-    """The best `size` distinct orders by their rules' scores, without the identity."""
+    """Returns the best `size` distinct orders by their rules' scores, without the identity."""
     beams: dict[Span, list[Reordering]] = {}
 
     def chain(parts: Iterable[Span], first: tuple[Flip, ...] = ()) -> list[Reordering]:
@@ -198,7 +200,7 @@ def search(tree: Tree, flips: Sequence[Flip], size: int) -> list[Reordering]:
             beam = _pruned(joined, size)
         return beam
 
-    for node in reversed(list(tree.collapsed().nodes())):  # Children before their parents.
+    for node in reversed(list(tree.collapsed().nodes())):  # Children come before their parents.
         options = (
             chain(c.span for c in node.children) if node.children else [Reordering((node.start,))]
         )
@@ -218,7 +220,7 @@ def _options(parse: Parse) -> Iterator[_Option]:
 
 
 def find_flips(sow: Flipper, parses: Sequence[Parse], vectors: WordVectors) -> list[list[Flip]]:
-    """Each sentence's rules. All sentences' phrases go through SOW together, each just once."""
+    """Returns each sentence's rules. All the phrases go through SOW together, each just once."""
 
     def for_each_phrase(function: Callable[[list[Phrase]], list[T]]) -> dict[Phrase, T]:
         phrases = list(dict.fromkeys(option.phrase for found in options for option in found))

@@ -1,4 +1,4 @@
-"""SOW: rewrites a phrase with two placeholders so that they change places."""
+"""SOW, which rewrites a phrase with two placeholders so that they change places."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from paracore.syntax.phrases import Abstraction
 from paracore.syntax.trees import Tree
 from paracore.text.vocabulary import BOS, EOS, Vocabulary, X, Y
 
-# Row 0 is for the markers and padding, and row 1 for any label that is not listed.
+# Tag 0 is for BOS, EOS and padding, and tag 1 is for any label that is not listed.
 TAGS = (
     "<none> <other> CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS "
     "RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB $ , . : `` '' -LRB- -RRB- HYPH ADJP ADVP "
@@ -41,7 +41,7 @@ class Phrase:
         return cls(items, tuple(labels[unit] for unit in units))
 
     def show(self, items: Sequence[str | int]) -> str:
-        """`items`, which are this phrase's or its rewrite's, with labelled placeholders."""
+        """Returns this phrase's `items`, or its rewrite's, as text with labelled placeholders."""
         names = {p: f"{name}:{self.tags[self.items.index(p)]}" for p, name in ((X, "X"), (Y, "Y"))}
         return " ".join(names[item] if isinstance(item, int) else item for item in items)
 
@@ -61,7 +61,7 @@ def placeholders_of(ids: Sequence[int]) -> list[int]:
 
 
 class Sow(Seq2Seq[tuple[Phrase, bool]]):
-    """A job is a phrase, and whether to flip it."""
+    """The SOW model. Each of its jobs is a phrase and a flag that says whether to flip it."""
 
     buckets, subwords_per_batch = _BUCKETS, 2048
 
@@ -77,7 +77,7 @@ class Sow(Seq2Seq[tuple[Phrase, bool]]):
         return [item] if isinstance(item, int) else self.vocabulary.subwords(item)
 
     def inputs(self, phrase: Phrase, flip: bool) -> dict[str, list[int]]:
-        """MONOTONE and FLIP are an order vector of zeros with ranks for the placeholders."""
+        """Encodes MONOTONE or FLIP as an order vector that is zero except at the placeholders."""
         ids, tags = [BOS], [0]
         for item, tag in zip(phrase.items, phrase.tags, strict=True):
             subwords = self._subwords(item)
@@ -98,7 +98,7 @@ class Sow(Seq2Seq[tuple[Phrase, bool]]):
         return jax.nn.log_sigmoid(logits)
 
     def flip_log_probs(self, phrases: Sequence[Phrase]) -> list[float]:
-        """How likely a paraphrase is to swap each phrase's placeholders at all."""
+        """Returns the log-probability that a paraphrase swaps each phrase's placeholders at all."""
         return [
             float(x) for x in self._flip(self._weights, [self.inputs(p, True) for p in phrases])
         ]
@@ -111,7 +111,7 @@ class Sow(Seq2Seq[tuple[Phrase, bool]]):
         return self.search([(phrase, flip) for phrase in phrases], _SEARCH)
 
     def flip(self, phrases: Sequence[Phrase]) -> list[list[Rewrite]]:
-        """Each phrase's rewrites that have one Y and then one X, best first; perhaps none."""
+        """Returns each phrase's rewrites that have one Y and then one X, if any, best first."""
         return [
             [
                 Rewrite(tuple(self.vocabulary.words(h.ids)), h.log_prob)

@@ -1,4 +1,4 @@
-"""Training of SOW."""
+"""The training task for SOW."""
 
 import functools
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _SWAP_WEIGHT = 4.0  # Swaps are rare, so probes that swap are drawn this much mo
 
 
 def _probes(side: Side, count: int, rng: np.random.Generator) -> list[tuple[Phrase, bool] | None]:
-    """Phrases as the search would meet them, and whether the paraphrase swaps their parts.
+    """Samples phrases as the search would meet them, and whether the paraphrase swaps their parts.
 
     Rules cannot teach this: a phrase that the paraphrase leaves alone yields no rule.
     """
@@ -52,7 +52,7 @@ class SowTask(Task):
     def _rules(
         self, record: Record, reverse: bool, rng: np.random.Generator
     ) -> Iterator[tuple[Phrase, Phrase, bool]]:
-        """A sample of the record's rules, as input, output and whether it flips."""
+        """Yields a sample of the record's rules, each as its input, output and whether it flips."""
         config = self.config
         rules = [
             rule
@@ -71,7 +71,7 @@ class SowTask(Task):
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
     ) -> Iterator[Example]:
-        """Each example is a rule to write, and an unrelated probe for the flip output."""
+        """Yields examples, each a rule to generate and an unrelated probe for the flip logit."""
         rules = list(self._rules(record, reverse, rng))
         probes = _probes(record.target if reverse else record.source, len(rules), rng)
         for (before, after, flips), probe in zip(rules, probes, strict=True):

@@ -1,4 +1,4 @@
-"""SCPN's parse generator (Iyyer et al. 2018): a source's parse and a template to a full parse."""
+"""SCPN's parse generator (Iyyer et al. 2018), which expands a template into a full parse."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ SYMBOLS = _OPENINGS + len(LABELS)
 
 
 def to_symbols(tree: Template) -> list[int]:
-    """Of everything below the root."""
+    """Returns the symbols of every node below the root."""
     symbols = []
     for node in tree.children:
         number = Tree.number(node.label)
@@ -28,7 +28,7 @@ def to_symbols(tree: Template) -> list[int]:
 
 
 def from_symbols(symbols: Sequence[int]) -> Template:
-    """Closes what is left open, and passes over what closes nothing."""
+    """Builds a tree, closing the nodes left open and skipping any symbol that closes nothing."""
     stack: list[tuple[str, list[Template]]] = [("ROOT", [])]
     for symbol in (*symbols, *[_CLOSE] * MAX_DEPTH):
         if symbol >= _OPENINGS and len(stack) < MAX_DEPTH:
@@ -42,7 +42,7 @@ def from_symbols(symbols: Sequence[int]) -> Template:
 
 
 class Expander(Seq2Seq[tuple[Template, Template]]):
-    """A job is a source's tree and a template."""
+    """The parse generator, whose job is a pair of a source's tree and a template."""
 
     buckets = FEW_BUCKETS
 
@@ -59,7 +59,7 @@ class Expander(Seq2Seq[tuple[Template, Template]]):
         return {**inputs, "limit": min(len(inputs["ids"]) * 3 // 2 + 12, FEW_BUCKETS[-1])}
 
     def expand(self, asked: Sequence[tuple[Template, Template]]) -> list[Template]:
-        """For each source's tree and template, a full tree; the template, if none is finished."""
+        """Returns a full tree for each job, or the job's template if no hypothesis finishes."""
         found = self.search(asked, Search(beams=2))
         trees = (from_symbols(own[0].ids if own else ()) for own in found)
         return [tree if tree.children else pair[1] for tree, pair in zip(trees, asked, strict=True)]

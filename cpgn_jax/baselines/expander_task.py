@@ -1,4 +1,4 @@
-"""Training of SCPN's parse generator."""
+"""The training task for SCPN's parse generator."""
 
 import statistics
 from collections.abc import Iterator

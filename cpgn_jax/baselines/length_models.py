@@ -1,5 +1,4 @@
-"""The baselines that control length alone: LenEmb (Kikuchi et al. 2016) and LRPE (Takase and
-Okazaki 2019)."""
+"""The length-only baselines, LenEmb (Kikuchi et al. 2016) and LRPE (Takase and Okazaki 2019)."""
 
 import abc
 from collections.abc import Callable, Sequence
@@ -26,7 +25,7 @@ _SIZES: dict[str, Callable[[bytes], int]] = {
 class CountdownLstm(CopyLstm):
     """Tells each step of the decoder what is left of the batch's `wanted` length."""
 
-    sizes: tuple[int, ...]  # Each subword has its size, in the unit of the length.
+    sizes: tuple[int, ...]  # The size of each subword, in the unit of the length.
 
     def setup(self) -> None:
         super().setup()
@@ -43,7 +42,7 @@ class CountdownLstm(CopyLstm):
 
 
 class LengthRatioTransformer(OrderedTransformer):
-    """An output position is the size written so far, on the scale of the `wanted` length."""
+    """Encodes an output position as the size written so far, relative to the `wanted` length."""
 
     sizes: tuple[int, ...]
 
@@ -51,7 +50,7 @@ class LengthRatioTransformer(OrderedTransformer):
         return jnp.array(self.sizes)[tokens]
 
     def _placing(self, batch: Any, length: int) -> Array:
-        """Returns the wavelengths, [B, 1, D / 2]."""
+        """Returns the wavelengths, with the shape [B, 1, D / 2]."""
         powers = jnp.linspace(0, 1, self.config.layer.width // 2)
         return jnp.maximum(batch["wanted"][:, :1, None], 1) ** powers
 
@@ -61,7 +60,7 @@ class LengthRatioTransformer(OrderedTransformer):
 
 
 class _LengthModel(CpgnModel):
-    """A length in words becomes one in `spec["unit"]` at the source's own rate."""
+    """Converts a length in words to one in `spec["unit"]`, at the source's own rate."""
 
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None):
         if spec["unit"] not in _SIZES:
@@ -82,7 +81,7 @@ class _LengthModel(CpgnModel):
         return {"ids": ids, "wanted": [round(wanted)]}
 
     def training_example(self, job: CpgnJob, target: Sentence) -> dict[str, list[int]]:
-        """Here the length need not be estimated."""
+        """Returns the example with the target's true length, which need not be estimated here."""
         example = super().training_example(job, target)
         return example | {"wanted": [self.size(example["targets"])]}
 

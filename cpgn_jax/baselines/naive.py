@@ -31,7 +31,7 @@ def _included(words: list[str], pattern: Pattern, rng: random.Random) -> None:
 
 
 def edited(text: str, values: Values, stock: Sequence[str], seed: int) -> str:
-    """`text`, made to meet one length, inclusion or exclusion. New words come from `stock`."""
+    """Edits `text` to meet one length, inclusion or exclusion. New words come from `stock`."""
     words, rng = text.split(), random.Random(seed)
     if Length.name in values:
         _resized(words, values[Length.name], stock, rng)

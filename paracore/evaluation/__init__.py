@@ -1,1 +1,1 @@
-"""Scoring systems against a test set, and what the experiments of both papers share."""
+"""The scoring of systems against a test set, and the code that both papers' experiments share."""

@@ -1,4 +1,4 @@
-"""What the parser and the encoder say of texts. Each is asked once, and loaded only if needed."""
+"""Cached parses, BERTScores and orders of texts. The parser and encoder load only if needed."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -17,11 +17,11 @@ K = TypeVar("K")
 V = TypeVar("V")
 TextPair = tuple[str, str]
 
-_BLOCK = 2000  # Texts whose vectors are in memory at once.
+_BLOCK = 2000  # The most texts or pairs whose vectors are in memory at once.
 
 
 def _tokens(text: str) -> list[Token]:
-    """A text counts as one sentence. An empty one counts as a stray symbol."""
+    """Tokenises a text as one sentence. An empty text becomes a single stray symbol."""
     tokens = Style.of(text).tokenize(text) or tokenize("*")
     if len(tokens) > MAX_TOKENS:
         raise InputError(
@@ -50,28 +50,28 @@ class Analysis:
         return _kept(self._parses, texts, lambda t: self.tools.parser.parse(list(map(_tokens, t))))
 
     def trees(self, texts: Iterable[str]) -> list[Template]:
-        """An empty text's is a bare root."""
+        """Returns each text's tree without its words. An empty text's tree is a bare root."""
         texts = list(texts)
         both = zip(texts, self.parses(texts), strict=True)
         return [Template.of(parse.tree) if text else Template("ROOT") for text, parse in both]
 
     def bertscores(self, pairs: Iterable[TextPair]) -> list[float]:
-        """0 where a text is empty."""
+        """Returns each pair's BERTScore, which is 0 if either text is empty."""
 
         def find(new: Sequence[TextPair]) -> list[float]:
             scores = self.tools.encoder.bertscores(new)
-            return [score * all(pair) for pair, score in zip(new, scores, strict=True)]
+            return [score if all(pair) else 0.0 for pair, score in zip(new, scores, strict=True)]
 
         return _kept(self._bertscores, pairs, find)
 
     def greedy_match(self, a: str, b: str) -> float:
-        """GSM: each word's best cosine with the other's words, averaged over both directions."""
+        """Returns GSM: each word's best cosine with the other text's words, averaged both ways."""
         ours, theirs = (self.tools.encoder.static_vectors(words_of(_tokens(t))) for t in (a, b))
         cosines = ours @ theirs.T
         return float(cosines.max(0).mean() + cosines.max(1).mean()) / 2
 
     def orders(self, pairs: Iterable[TextPair], phrasal: bool = False) -> list[orders.Order]:
-        """The order in which each second text has the first's tokens; by default, pseudo-gold."""
+        """Returns the order of each first text's tokens in the second; pseudo-gold by default."""
 
         def find(new: Sequence[TextPair]) -> list[orders.Order]:
             texts = [words_of(_tokens(text)) for pair in new for text in pair]

@@ -23,13 +23,13 @@ from paracore.types import Options, Request, Result
 log = logging.getLogger("sowreap")
 
 
-# Under the last two, as in the baselines, all of a sentence's outputs come from one search.
+# With "n_best" or "diverse", as in the baselines, all of a sentence's outputs come from one search.
 Decoding = Literal["usual", "n_best", "diverse"]
 
 
 @dataclasses.dataclass(frozen=True)
 class System:
-    identity: str  # Changes with its weights.
+    identity: str  # A string that changes with the system's weights.
     load: Callable[[Decoding], Pipeline]
 
 
@@ -43,7 +43,7 @@ def _progress(name: str, total: int, done: int = 0) -> tqdm.tqdm:
 
 
 def served(asked: Sequence[Request], serve: items.Serve) -> list[Result]:
-    """With a progress bar, and a warning for each request that is refused."""
+    """Serves the requests with a progress bar, and warns of each one that is refused."""
     results: list[Result] = []
     with _progress("decoding", len(asked)) as bar:
         for chunk in chunks(asked):
@@ -57,20 +57,18 @@ def served(asked: Sequence[Request], serve: items.Serve) -> list[Result]:
 
 @dataclasses.dataclass
 class Bench:
-    """`systems` are named after their configs."""
-
     folder: Path
     suite: Suite
-    systems: Mapping[str, System]
+    systems: Mapping[str, System]  # The systems, by the names of their configs.
     seed: int = 0
     per_input: int | None = None  # How many free constraints to sample; by default, all.
-    training_values: Callable[[], dict[str, list[float]]] | None = None  # For histograms.
+    training_values: Callable[[], dict[str, list[float]]] | None = None  # Data for histograms.
     missing: set[str] = dataclasses.field(default_factory=set)
 
     def run(
         self, parts: Mapping[str, Callable[["Bench"], str]], names: Sequence[str] | None
     ) -> Iterator[str]:
-        """Runs the named parts, by default all, and gives each one's Markdown."""
+        """Runs the named parts, by default all, and yields each one's Markdown."""
         if unknown := [name for name in names or () if name not in parts]:
             raise InputError(f"{unknown[0]} is no part; choose among {', '.join(parts)}")
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -85,7 +83,7 @@ class Bench:
     def results(
         self, name: str, asked: Sequence[Request], options: Options, decoding: Decoding = "usual"
     ) -> list[Result]:
-        """The named system's answers. A job that was killed goes on where it stopped."""
+        """Returns the named system's results. A run that was killed resumes where it stopped."""
         system, options = self.systems[name], dataclasses.replace(options, seed=self.seed)
         job = hashlib.sha256(
             repr((trace_cache.code_digest(), system.identity, asked, options, decoding)).encode()

@@ -15,7 +15,7 @@ def _from_counts(sums: np.ndarray) -> float:
 
 
 def _signature(metric: sacrebleu.BLEU) -> str:
-    metric.corpus_score(["a"], [["a"]])  # It must have seen how many references there are.
+    metric.corpus_score(["a"], [["a"]])  # The signature needs the number of references.
     return str(metric.get_signature())
 
 
@@ -40,7 +40,7 @@ class Bleu:
         return self._sentence.sentence_score(output, [reference]).score
 
     def oracle(self, outputs: Sequence[Sequence[str]], references: Sequence[str]) -> Score:
-        """Corpus BLEU of each input's best output, picked by smoothed sentence BLEU."""
+        """Returns the corpus BLEU of each input's best output, picked by smoothed sentence BLEU."""
         best = [
             max(options, key=lambda output: self.sentence(output, reference), default="")
             for options, reference in zip(outputs, references, strict=True)
@@ -49,7 +49,7 @@ class Bleu:
 
 
 def ibleu(with_reference: Score, with_input: Score, alpha: float = 0.8) -> Score:
-    """Sun and Zhou's (2012), which takes from BLEU for likeness to the input."""
+    """Returns Sun and Zhou's (2012) iBLEU, which is BLEU with a penalty for copying the input."""
 
     def combine(sums: np.ndarray) -> float:
         first, second = map(_from_counts, np.split(sums, 2))

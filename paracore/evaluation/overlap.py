@@ -28,7 +28,7 @@ def words(text: str) -> list[str]:
 
 @functools.lru_cache(maxsize=100_000)
 def rouges(output: str, reference: str) -> dict[str, float]:
-    """The inflated ROUGE-L is the one that py-rouge gives under Chen et al.'s settings."""
+    """Returns the ROUGE F1s. The inflated ROUGE-L is py-rouge's under Chen et al.'s settings."""
     found = _SCORER.score(reference, output)
     precision, recall = (x**_INFLATION for x in found["rougeL"][:2])
     inflated = 2 * precision * recall / (precision + recall or 1)
@@ -41,7 +41,7 @@ def word_error_rate(output: str, reference: str) -> float:
 
 @dataclasses.dataclass(frozen=True)
 class _Lemma:
-    """As much of NLTK's synsets and lemmas as its METEOR reads."""
+    """A stand-in for NLTK's synsets and lemmas, with only the methods that its METEOR calls."""
 
     word: str
 
@@ -74,5 +74,5 @@ def _spliced(node: Template) -> list[Tree]:
 
 @functools.lru_cache(maxsize=100_000)
 def tree_distance(a: Template, b: Template) -> int:
-    """Chen et al.'s: every S gives way to its children first. Both trees have a ROOT."""
+    """Returns Chen et al.'s distance of two ROOT trees, with every S replaced by its children."""
     return 0 if a == b else apted.APTED(*_spliced(a), *_spliced(b)).compute_edit_distance()

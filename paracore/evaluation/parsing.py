@@ -21,7 +21,7 @@ def _brackets(tree: Tree, gold_tags: Sequence[str]) -> collections.Counter[tuple
 
 
 def bracket_f1(gold: Sequence[Tree], predicted: Sequence[Tree]) -> float:
-    """Labelled F1 in percent, by EVALB's usual settings: no punctuation or ROOT; PRT is ADVP."""
+    """Returns labelled F1 in percent, by EVALB conventions: no punctuation or ROOT; PRT is ADVP."""
     shared = total = 0
     for wanted, found in zip(gold, predicted, strict=True):
         a, b = _brackets(wanted, wanted.tags()), _brackets(found, wanted.tags())
@@ -31,6 +31,6 @@ def bracket_f1(gold: Sequence[Tree], predicted: Sequence[Tree]) -> float:
 
 
 def accuracy(gold: Sequence[Sequence[object]], predicted: Sequence[Sequence[object]]) -> float:
-    """The percentage of tokens, punctuation included, with the right head or tag."""
+    """Returns the percentage of tokens, punctuation included, with the right head or tag."""
     sentences = zip(gold, predicted, strict=True)
     return 100 * float(np.mean([a == b for pair in sentences for a, b in zip(*pair, strict=True)]))

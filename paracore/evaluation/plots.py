@@ -1,4 +1,4 @@
-"""The experiments' pictures, each with its points beside it as JSON."""
+"""The experiments' plots, each saved with its points beside it as JSON."""
 
 import collections
 import statistics
@@ -16,7 +16,7 @@ _MARKERS = "os^Dv<>P"
 
 
 def means_by(points: Iterable[tuple[Any, float]], fewest: int = 1) -> Points:
-    """The mean value for each key that has at least so many, in the keys' order."""
+    """Returns the mean value of each key that has at least `fewest` values, sorted by key."""
     groups = collections.defaultdict(list)
     for key, value in points:
         groups[key].append(value)
@@ -32,7 +32,7 @@ def plot(
     ideal: Points = (),
     histogram: tuple[str, Sequence[float]] | None = None,
 ) -> str:
-    """Lines or, where the keys are text, bars. Returns the Markdown that shows the picture."""
+    """Draws lines, or bars where the keys are text, and returns Markdown that shows the plot."""
     figure = Figure(figsize=(6.4, 4.2), layout="constrained")
     axes = figure.add_subplot(xlabel=labels[0], ylabel=labels[1])
     names = sorted({x for points in series.values() for x, _ in points if isinstance(x, str)})

@@ -65,7 +65,7 @@ def _ratings(path: str, systems: dict[str, str]) -> Iterator[tuple[str, int]]:
 
 
 def score_sheets(paths: Sequence[str], key: Path) -> dict[str, Any]:
-    """Each system's share of each rating, from one filled-in copy of the sheet for each rater."""
+    """Returns each system's share of each rating, given one filled-in sheet from each rater."""
     content = files.read_json(key)
     files.check_version(content, KEY_VERSION, key)
     if "systems" not in content:

@@ -12,7 +12,7 @@ _PAPER = "the paper, on other data"
 
 
 def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[str]], right: range) -> str:
-    """The columns in `right` are aligned to that side."""
+    """Returns a Markdown table in which the columns numbered in `right` are right-aligned."""
     rule = "|".join("--:" if index in right else "---" for index in range(len(headings)))
     head, *body = (f"| {' | '.join(row)} |" for row in (headings, *rows))
     return "\n".join([head, f"|{rule}|", *body]) + "\n"
@@ -25,10 +25,8 @@ def _cell(score: Score | None) -> str:
 
 @dataclasses.dataclass
 class Table:
-    """`columns` maps measures to their headings."""
-
     title: str
-    columns: Mapping[str, str]
+    columns: Mapping[str, str]  # The heading of each measure.
     rows: dict[str, dict[str, Score]] = dataclasses.field(default_factory=dict)
     paper: dict[str, str] = dataclasses.field(default_factory=dict)
     claims: list[dict[str, object]] = dataclasses.field(default_factory=list)
@@ -49,7 +47,7 @@ class Table:
                 self.claims.append({"claim": claim, "verdict": verdict, **test})
 
     def markdown(self) -> str:
-        headings = ["", *self.columns.values(), *[_PAPER] * bool(self.paper)]
+        headings = ["", *self.columns.values(), *([_PAPER] if self.paper else [])]
         rows = [
             [row, *(_cell(scores.get(name)) for name in self.columns), self.paper.get(row, "")]
             for row, scores in self.rows.items()
@@ -67,7 +65,7 @@ class Table:
         return "\n".join(parts)
 
     def write(self, path: Path) -> str:
-        """As `path` with .json and with .md; returns the Markdown."""
+        """Writes the table to `path` with the suffixes .json and .md, and returns the Markdown."""
         scores = [score for row in self.rows.values() for score in row.items()]
         content = {
             "format_version": REPORT_VERSION,

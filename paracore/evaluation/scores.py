@@ -15,25 +15,25 @@ def _ratio(sums: np.ndarray) -> float:
 
 @dataclasses.dataclass(frozen=True)
 class Score:
-    rows: np.ndarray  # [inputs, N]: statistics that add up over inputs.
+    rows: np.ndarray  # Statistics that add up over inputs, of shape [inputs, N].
     signature: str
     combine: Callable[[np.ndarray], float] = _ratio
 
     @property
     def value(self) -> float | None:
-        """None if no input counts."""
+        """Returns the score over all inputs, or None if no input counts towards it."""
         value = float(self.combine(self.rows.sum(0)))
         return None if math.isnan(value) else value
 
 
 def mean_of(values: Iterable[float | None], signature: str, scale: float = 100.0) -> Score:
-    """Over the inputs that have a value."""
+    """Returns the mean, times `scale`, over the inputs whose value is not None."""
     rows = [(0.0, 0.0) if value is None else (scale * value, 1.0) for value in values]
     return Score(np.array(rows), signature)
 
 
 def paired_bootstrap(a: Score, b: Score, seed: int = 0) -> dict[str, float] | None:
-    """`a` less `b`, its 95% interval and a two-sided p, from resampling the inputs (Koehn 2004)."""
+    """Returns `a` minus `b`, its 95% interval and two-sided p, by resampling (Koehn 2004)."""
     if a.value is None or b.value is None:
         return None
     count = len(a.rows)

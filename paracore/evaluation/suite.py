@@ -1,6 +1,6 @@
 """A test set, and every measure of a system's outputs on it.
 
-An input with no output gets each measure's worst: it counts as an empty output against the
+An input with no output gets each measure's worst score: it counts as an empty output against the
 reference, as a copy against the input, and as one rejected output.
 """
 
@@ -17,7 +17,7 @@ from paracore.evaluation.analysis import Analysis
 from paracore.evaluation.scores import Score, mean_of
 from paracore.text import lexical
 
-Outputs = Sequence[Sequence[str]]  # For each input, best first.
+Outputs = Sequence[Sequence[str]]  # Each input's outputs, best first.
 Measure = Callable[[Outputs], Score]
 _Pairwise = Callable[[str, str], float]
 
@@ -30,7 +30,7 @@ def firsts(outputs: Outputs) -> list[str]:
 
 
 class Suite:
-    """`measures` maps names to functions of the outputs; a model package may add its own."""
+    """A test set with `measures`, named functions of the outputs. A model package may add more."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class Suite:
         return Suite(next(sides), next(sides), self.analysis, self._wordnet_folder)
 
     def checked(self, names: Sequence[str] | None) -> Sequence[str]:
-        """By default, all."""
+        """Returns the measures' names once they are checked, or all names if none are given."""
         if unknown := [name for name in names or () if name not in self.measures]:
             raise InputError(f"{unknown[0]} is no metric; choose among {', '.join(self.measures)}")
         return names or list(self.measures)
@@ -90,7 +90,7 @@ class Suite:
         return self._bleu.corpus(texts, self.sources)
 
     def _best_of(self, name: str, count: int | None, outputs: Outputs) -> Score:
-        """The mean over inputs of the best score among the first `count` outputs."""
+        """Returns the mean over inputs of the best score among the first `count` outputs."""
         pairs = [
             (o, r) for own, r in zip(outputs, self.references, strict=True) for o in own[:count]
         ]
@@ -105,14 +105,15 @@ class Suite:
             values, signature = list(itertools.starmap(meteor, pairs)), meteor.signature
         else:
             values = [overlap.rouges(*pair)[name] for pair in pairs]
-            signature = overlap.ROUGE_SIGNATURE + "|power:1/1.2" * name.endswith("inflated")
+            power = "|power:1/1.2" if name.endswith("inflated") else ""
+            signature = overlap.ROUGE_SIGNATURE + power
         each = iter(values)
         return mean_of(
             (max([next(each) for _ in o[:count]], default=0) for o in outputs), signature
         )
 
     def survivors(self, outputs: Outputs) -> list[list[str]]:
-        """The outputs that pass the paper's filter, which is similarity to the input alone."""
+        """Returns the outputs that pass the paper's filter, which tests only input similarity."""
         pairs = ((s, text) for s, own in zip(self.sources, outputs, strict=True) for text in own)
         scores = iter(self.analysis.bertscores(pairs))
         return [[text for text in own if next(scores) >= MIN_SIMILARITY] for own in outputs]
@@ -139,7 +140,7 @@ class Suite:
         return self._among(outputs, self._bleu.sentence, self._bleu.sentence_signature, 1)
 
     def _under_two(self, outputs: Outputs) -> Score:
-        """The share of inputs that self-BLEU and self-WER cannot count."""
+        """Returns the percentage of inputs with too few survivors for self-BLEU and self-WER."""
         return mean_of((len(own) < 2 for own in self.survivors(outputs)), self._filter_signature)
 
     def _tree_distance(self, outputs: Outputs) -> Score:

@@ -1,4 +1,4 @@
-"""What `evaluate` prints about one system."""
+"""The report that `evaluate` prints about one system."""
 
 import json
 from collections.abc import Callable, Mapping

@@ -14,13 +14,13 @@ _FILES = ("data.noun", "data.verb", "data.adj", "data.adv")
 
 
 def read_synonyms(folder: str | None) -> Synonyms:
-    """Of single words, in lower case. With no `folder`, Debian's copy if there is one, or none."""
+    """Returns lower-cased one-word synonyms from `folder`, or else from Debian's copy, if any."""
     synonyms: Synonyms = collections.defaultdict(set)
     if folder == "none" or (folder is None and not _USUAL_FOLDER.is_dir()):
         return {}
     for path in (Path(folder or _USUAL_FOLDER) / name for name in _FILES):
         for number, line in read_lines(path):
-            if not line[:1].isdigit():  # The licence.
+            if not line[:1].isdigit():  # The line is part of the licence.
                 continue
             if not (match := re.match(r"\d+ \d+ \w ([0-9a-f]{2}) (.*)", line)):
                 raise InputError(f"{path}, line {number}: not a WordNet synset")

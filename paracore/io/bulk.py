@@ -29,7 +29,7 @@ _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 @dataclasses.dataclass(frozen=True)
 class Source:
-    """One `text`, or the file at `path`."""
+    """The input of a job, which is either one `text` or the file at `path`."""
 
     text: str | None
     path: str | None
@@ -47,7 +47,7 @@ class Source:
         return self.path not in (None, "-") and os.path.isfile(self.path or "")
 
     def is_read_from(self, other: str) -> bool:
-        """Also where `other` is a link to it, or is redirected to standard input."""
+        """Tells whether the file `other` is the input, even through a link or standard input."""
         if not (os.path.isfile(other) and (self.is_file or self.path == "-")):
             return False
         ours = os.stat(sys.stdin.fileno() if self.path == "-" else self.path or "")
@@ -67,7 +67,7 @@ class Source:
 class _Layout:
     form: str
     explain: bool
-    columns: list[str]  # Of a table; filled from the first item, if the input cannot be read twice.
+    columns: list[str]  # A table's columns. The first item sets them if the input is a stream.
 
     def render(self, item: Item, result: Result, is_first: bool) -> str:
         if self.form == "jsonl":
@@ -92,7 +92,7 @@ def _place(item: Item) -> str:
 
 
 def _survey(source: Source) -> tuple[int | None, list[str]]:
-    """Reads a file through, so that a fault in it shows now and not after hours of work."""
+    """Returns a file's item count and columns. Reading it all now shows any fault early."""
     if not source.is_file:
         return None, []
     count, columns = 0, dict[str, None]()
@@ -103,7 +103,7 @@ def _survey(source: Source) -> tuple[int | None, list[str]]:
 
 
 def _output_format(form: str, source: Source, output: str | None) -> str:
-    """By the output's extension; failing that, a table stays a table."""
+    """Resolves `auto` by the output's extension. Failing that, a table keeps its format."""
     if form != "auto":
         return form
     if source.path and files.extension(output or "") == ".json":
@@ -139,7 +139,7 @@ def run(
     explain: bool,
     settings: Callable[[], resumable.Settings],
 ) -> None:
-    """`shared` has the controls for every text; `settings` tells all else that shapes results."""
+    """Runs a job. `shared` controls apply to every text; `settings` returns all other settings."""
     if output:
         _check_output(source, output)
     total, columns = _survey(source)
@@ -158,7 +158,7 @@ def run(
     with resumable.opened(output, job) as sink:
         tally = Tally(sink.done, sink.failed)
         waiting = itertools.islice(source.items(), sink.done, None)
-        if sink.done:  # The inputs that are done may have had them.
+        if sink.done:  # The inputs that are already done may have had the protected spans.
             unseen.clear()
         hidden = not (output and many and sys.stderr.isatty())
         with tqdm.tqdm(total=total, initial=sink.done, unit="input", disable=hidden) as bar:

@@ -1,4 +1,4 @@
-"""Reads CoNLL-U."""
+"""Reads sentences in the CoNLL-U treebank format."""
 
 import dataclasses
 import itertools
@@ -20,9 +20,9 @@ class GoldSentence:
     tags: list[str]
     chains: dict[trees.Span, tuple[str, ...]] | None = None
     heads: list[int] | None = None
-    text: str = ""  # This is the sentence as it was written, if the file says.
+    text: str = ""  # The sentence as it was written, if the file gives it.
     line: int = 0
-    document: str = dataclasses.field(default="", repr=False)  # This is its `# newdoc id`.
+    document: str = dataclasses.field(default="", repr=False)  # The latest `# newdoc id`.
 
 
 def _parsed(block: Sequence[Line], path: str | Path) -> conllu.TokenList:
@@ -40,7 +40,7 @@ def read_sentences(lines: Iterable[Line], path: str | Path) -> Iterator[GoldSent
     for block in (list(group) for is_filled, group in groups if is_filled):
         found, line = _parsed(block, path), block[0][0]
         document = found.metadata.get("newdoc id", document)
-        rows = [row for row in found if isinstance(row["id"], int)]  # Others are no single word.
+        rows = [row for row in found if isinstance(row["id"], int)]  # Only these are words.
         heads = [row["head"] for row in rows if row["head"] is not None]
         if heads and not (len(heads) == len(rows) and dependencies.is_tree(heads)):
             raise InputError(f"{path}, line {line}: this sentence's heads are not a tree")

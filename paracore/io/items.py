@@ -1,4 +1,4 @@
-"""A request as a file or the server received it, with whatever else came along."""
+"""A request as a file or the server received it, with any other fields that came with it."""
 
 import dataclasses
 import difflib
@@ -18,8 +18,8 @@ Serve = Callable[[Sequence[Request]], list[Result]]
 class Item:
     line: int
     request: Request
-    row: dict[str, Any]  # Every field, as it came.
-    carried: dict[str, Any] = dataclasses.field(default_factory=dict)  # Those that we do not read.
+    row: dict[str, Any]  # Every field, as it was received.
+    carried: dict[str, Any] = dataclasses.field(default_factory=dict)  # The unread fields.
     error: str | None = None
 
     @classmethod
@@ -33,7 +33,7 @@ def _near_control(key: str) -> str | None:
 
 
 def from_fields(line: int, fields: Any, column: str | None = None) -> Item:
-    """A JSON request. If a `column` is named, the object is data: none of its keys is a control."""
+    """Makes an item of a JSON object. If a `column` is named, no key is read as a control."""
     key = column or "text"
     if not isinstance(fields, dict):
         return Item.of(line, Request(json.dumps(fields)), "not a JSON object")
@@ -51,7 +51,7 @@ def from_fields(line: int, fields: Any, column: str | None = None) -> Item:
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=lambda _: None)  # NaN is how pandas says null.
+        return json.loads(text, parse_constant=lambda _: None)  # Pandas writes null as NaN.
     except (ValueError, RecursionError) as error:
         raise InputError(f"not JSON: {error}") from error
 
@@ -64,13 +64,13 @@ def from_json(line: int, text: str, column: str | None = None) -> Item:
 
 
 def numbered(item: Item, number: int) -> Item:
-    """With `number` as its id, unless it has one."""
+    """Returns the item with `number` as its id, unless it already has an id."""
     if item.request.id is not None:
         return item
     return dataclasses.replace(item, request=dataclasses.replace(item.request, id=number))
 
 
 def served(items: Sequence[Item], serve: Serve) -> list[Result]:
-    """One result for each item, in order."""
+    """Returns one result for each item, in order."""
     asked = [InputError(item.error) if item.error else item.request for item in items]
     return list(map(result_of, (item.request for item in items), skipping_errors(serve, asked)))

@@ -13,8 +13,8 @@ import chardet
 from paracore.errors import InputError
 from paracore.runtime.files import COMPRESSED
 
-MAX_LINE = 1_000_000  # This is in characters.
-_SAMPLE = 2**24  # The encoding is told from so many bytes.
+MAX_LINE = 1_000_000  # The most characters in one line.
+_SAMPLE = 2**24  # The number of bytes from which the encoding is detected.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")  # Notepad and Excel save these.
 
 Line = tuple[int, str]

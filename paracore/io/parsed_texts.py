@@ -21,7 +21,7 @@ _EMPTY_NODE = re.compile(r"\(-NONE- [^()]*\)|\([^\s()]+\s*\)")
 
 
 def _located(words: Sequence[str], text: str) -> tuple[Token, ...] | None:
-    """The words as tokens of `text`, if it is made of them."""
+    """Returns the words as tokens of `text`, or None if the text is not made of them."""
     tokens, end = [], 0
     for word in words:
         start = len(text) - len(text[end:].lstrip())
@@ -32,7 +32,7 @@ def _located(words: Sequence[str], text: str) -> tuple[Token, ...] | None:
 
 
 def _request(words: Sequence[str], text: str = "", **parse: Any) -> ParsedRequest:
-    """Where the words are not those of `text`, they are joined as people would write them."""
+    """Makes a request. If `text` does not match the words, they are detokenised to replace it."""
     if not _located(words, text):
         spaces = style.natural_spaces(words)
         words = ['"' if word in ("``", "''") else real_bracket(word) for word in words]
@@ -41,7 +41,7 @@ def _request(words: Sequence[str], text: str = "", **parse: Any) -> ParsedReques
 
 
 def _tree_item(line: int, bracketed: str, text: str = "") -> Item:
-    """Passes over a treebank's empty nodes and function tags."""
+    """Makes an item of a bracketed tree, dropping a treebank's empty nodes and function tags."""
     removed = 1
     while removed and len(re.findall(r"\(", bracketed)) < 10 * trees.MAX_DEPTH:
         bracketed, removed = _EMPTY_NODE.subn("", bracketed)
@@ -57,13 +57,14 @@ def _tree_item(line: int, bracketed: str, text: str = "") -> Item:
 
 
 def _bracketed(lines: Iterator[Line], path: str) -> Iterator[Line]:
-    """Each whole tree, however it is laid out, with the line on which it opens."""
+    """Yields each whole tree, however it is laid out, with the number of its first line."""
     parts, depth, first = list[str](), 0, 0
     for number, line in lines:
         for part in filter(str.strip, re.split("([()])", line)):
             if not depth and part != "(":
                 raise InputError(f"{path}, line {number}: {part.strip()!r} is outside any tree")
-            first, depth = first if depth else number, depth + (part == "(") - (part == ")")
+            first = first if depth else number
+            depth += 1 if part == "(" else -1 if part == ")" else 0
             parts.append(part)
             if not depth:
                 yield first, "".join(parts)
@@ -95,7 +96,7 @@ def _corenlp_item(block: Sequence[Line], path: str) -> Item:
 
 
 def read_corenlp(lines: Iterator[Line], path: str) -> Iterator[Item]:
-    """CoreNLP's plain-text output. Every sentence is an input: none is taken for a reference."""
+    """Reads CoreNLP's plain-text output. Every sentence is an input, and none is a reference."""
     block: list[Line] = []
     for line in itertools.chain(lines, [(0, "Sentence #0 (0 tokens):")]):
         if line[1].startswith("Sentence #") and CORENLP_HEADING.match(line[1]):
@@ -107,7 +108,7 @@ def read_corenlp(lines: Iterator[Line], path: str) -> Iterator[Item]:
 
 
 def read_orders(lines: Iterator[Line], path: str) -> Iterator[Item]:
-    """The authors' records: two orders, then the source and the reference, or those two first."""
+    """Reads the SOW-REAP authors' records: two orders before or after a source and a reference."""
     filled = (line for line in lines if line[1].strip())
     while record := list(itertools.islice(filled, 4)):
         are_ranks = [bool(RANKS.fullmatch(text) or text.strip() == "1") for _, text in record]

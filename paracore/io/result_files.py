@@ -1,4 +1,4 @@
-"""Results as text, JSON Lines or table rows, and reading another system's outputs."""
+"""Formats results as text, JSON Lines or table rows, and reads any system's outputs."""
 
 import dataclasses
 import json
@@ -18,7 +18,7 @@ _ADDED_COLUMNS = ("paraphrase", "rank", "note")
 
 
 def format_of(path: str) -> str:
-    """The format that a file's extension stands for."""
+    """Returns the format that a file's extension stands for."""
     extension = files.extension(path)
     is_table = extension in (".csv", ".tsv")
     return "jsonl" if extension in JSON_EXTENSIONS else extension[1:] if is_table else "text"
@@ -29,7 +29,7 @@ def _free_name(name: str, taken: Sequence[str]) -> str:
 
 
 def as_record(result: Result, carried: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """A `carried` field whose name is taken gets the prefix `input_`."""
+    """Returns the result and the `carried` fields, prefixing `input_` to a name that is taken."""
     record = dataclasses.asdict(result)
     for name, value in (carried or {}).items():
         record[_free_name(name, list(record))] = value
@@ -42,7 +42,7 @@ def as_json(result: Result, carried: Mapping[str, Any] | None = None) -> str:
 
 
 def as_text(result: Result, explain: bool) -> str:
-    """A paraphrase a line. With `explain`, its quality, order, rules and controls follow."""
+    """Puts each paraphrase on a line. `explain` adds its quality, order, rules and controls."""
     lines = []
     for paraphrase in result.paraphrases:
         lines.append(paraphrase.text)
@@ -64,7 +64,7 @@ def as_header(columns: Sequence[str], delimiter: str) -> str:
 
 
 def as_rows(result: Result, values: Sequence[Any], delimiter: str) -> str:
-    """The input's row again for each paraphrase, or once if it has none."""
+    """Repeats the input's row for each paraphrase, or gives it once if there is none."""
     cells = [
         "" if v is None else v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
         for v in values
@@ -75,7 +75,7 @@ def as_rows(result: Result, values: Sequence[Any], delimiter: str) -> str:
 
 
 def read_results(path: str | Path) -> list[Result]:
-    """What `as_json` wrote. A record needs no more than its paraphrases' texts."""
+    """Reads what `as_json` wrote. A record needs no more than its paraphrases' texts."""
     results, blank = [], Paraphrase(text="", score=0, similarity=0, quality=0, order=[], rules=[])
     for number, line in (line for line in read_lines(path) if line[1].strip()):
         try:
@@ -90,7 +90,7 @@ def read_results(path: str | Path) -> list[Result]:
 
 
 def read_outputs(path: str, count: int, encoding: str | None = None) -> list[list[str]]:
-    """A system's outputs for `count` inputs: our JSON Lines or text, or one sentence a line.
+    """Reads a system's outputs for `count` inputs: our JSON Lines or text, or one on each line.
 
     A blank line is an input with no output, unless there are enough lines without it.
     """
@@ -99,7 +99,7 @@ def read_outputs(path: str, count: int, encoding: str | None = None) -> list[lis
         texts = [[str(p.text) for p in result.paraphrases] for result in read_results(path)]
     elif lines and re.search("[,\t]".join(_ADDED_COLUMNS) + "$", lines[0]):
         raise InputError(f"{path} is a table; to score paraphrases, write them as JSON Lines")
-    elif lines.count("") == count < len(lines) and not lines[-1]:  # A blank line after each input.
+    elif lines.count("") == count < len(lines) and not lines[-1]:  # A blank line ends each list.
         texts = [[]]
         for line in lines[:-1]:
             texts[-1].append(line)

@@ -1,4 +1,4 @@
-"""An output file that grows beside its target, and that a killed job can go on with."""
+"""An output file that grows beside its target, and from which a killed job can resume."""
 
 import contextlib
 import dataclasses
@@ -22,23 +22,23 @@ log = logging.getLogger("sowreap")
 
 PROGRESS_VERSION = 2
 
-Settings = Mapping[str, Any]  # This is all that shapes a job's results, as JSON.
+Settings = Mapping[str, Any]  # Everything that affects a job's results, as JSON values.
 
 
 def fingerprint(job: Settings) -> str:
-    """Passes over what is None, so that a setting which a later release adds changes nothing."""
+    """Hashes the settings that are not None, so that adding an unset one changes nothing."""
     given = {name: value for name, value in job.items() if value is not None}
     return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
 
 
 @dataclasses.dataclass
 class Output:
-    """`done` inputs have been written, of which `failed` could not be served."""
+    """An output stream that holds `done` inputs, of which `failed` could not be served."""
 
     stream: IO[bytes]
     done: int = 0
     failed: int = 0
-    journal: tuple[Path, str] | None = None  # Where progress is kept, and the job's fingerprint.
+    journal: tuple[Path, str] | None = None  # The progress file and the job's fingerprint.
 
     def add(self, text: str, done: int, failed: int) -> None:
         self.stream.write(text.encode("utf-8", "backslashreplace"))
@@ -52,7 +52,7 @@ class Output:
 
 
 def companions(path: str) -> list[Path]:
-    """The files that are written beside `path` while a job runs."""
+    """Returns the files that are written beside `path` while a job runs."""
     return [Path(f"{Path(path).resolve()}.{suffix}") for suffix in ("partial", "progress", "lock")]
 
 
@@ -80,7 +80,7 @@ def _earlier(partial: Path, progress: Path, job: Settings | None) -> dict[str, i
 
 @contextlib.contextmanager
 def opened(path: str | None, job: Settings | None) -> Iterator[Output]:
-    """With no `path`, standard output. Work is resumed only under the same `job`."""
+    """Opens `path`, or else standard output. A partial file is resumed only by the same `job`."""
     if path is None or not files.is_replaceable(path):
         with files.writing(path or "the output"), contextlib.ExitStack() as stack:
             yield Output(stack.enter_context(open(path, "wb")) if path else sys.stdout.buffer)
@@ -97,9 +97,9 @@ def opened(path: str | None, job: Settings | None) -> Iterator[Output]:
         output = None
         try:
             with partial.open("ab") as stream:
-                if target.exists():  # Others may not read the new text if they may not the old.
+                if target.exists():  # The new text must be as private as the old.
                     partial.chmod(target.stat().st_mode | stat.S_IWUSR)
-                stream.truncate(state["bytes"])  # Whatever lies beyond was not written whole.
+                stream.truncate(state["bytes"])  # Any later bytes are of an unfinished chunk.
                 journal = (progress, fingerprint(job)) if job else None
                 yield (output := Output(stream, state["done"], state["failed"], journal))
             files.publish(partial, target)

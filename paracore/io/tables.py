@@ -1,4 +1,4 @@
-"""Tables as people save them, and cells that a spreadsheet will not run."""
+"""Reads tables as people save them, and writes cells that no spreadsheet runs as formulas."""
 
 import collections
 import csv
@@ -23,13 +23,13 @@ Row = tuple[int, list[str]]
 _HEAD = 50  # How many lines to look at for the delimiter and the header.
 _TALLEST = 100  # The most lines in a row of a table with tabs.
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_DECLARATION = re.compile(r'"?sep=(.)"?')  # Excel's.
+_DECLARATION = re.compile(r'"?sep=(.)"?')  # Excel's declaration of the delimiter.
 _FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+|%)?|[-+]")
 
 
 def _tab_cells(line: str) -> list[str]:
-    """Corpora leave quotes bare. A spreadsheet's show in doubled quotes, or on every cell."""
+    """Unquotes cells only if quotes are doubled or on every cell, as corpora leave quotes bare."""
     cells = [cell.strip() for cell in line.split("\t")]
     quoted = [_QUOTED.fullmatch(cell) for cell in cells]
     every = all(match or _NUMBER.fullmatch(c) for c, match in zip(cells, quoted, strict=True))
@@ -40,9 +40,9 @@ def _tab_cells(line: str) -> list[str]:
 
 
 def _quoted_row(lines: Sequence[str], width: int) -> tuple[list[str], int] | None:
-    """The first row and its count of lines, if its quotes hold tabs or line breaks.
+    """Returns the first row and its number of lines, if its quotes hold tabs or line breaks.
 
-    Quotes are read so only where that, and nothing else, gives the `width` of the row before.
+    Quotes are read this way only if that alone gives the `width` of the row before.
     """
     reader = csv.reader((line + "\n" for line in lines), delimiter="\t", strict=True)
     try:
@@ -99,17 +99,17 @@ def _warn_of_header(path: str | Path, line: int, names: str) -> None:
 
 
 def _delimiter(sample: str, path: str | Path) -> str:
-    """A tab in any file but CSV settles it, since two sentences may have the same commas."""
+    """Detects the delimiter. Outside CSV files a tab wins, as commas may line up by chance."""
     if "\t" in sample and files.extension(path) != ".csv":
         return "\t"
     import clevercsv  # It is slow to import, and plain text does not need it.
 
     dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|") if sample else None
-    return (dialect and dialect.delimiter) or "\t"
+    return dialect.delimiter if dialect and dialect.delimiter else "\t"
 
 
 class Table:
-    """`head` has the first rows that are not blank, and `width` the number of cells in most."""
+    """A table file. `head` has its first non-blank rows, and `width` their usual cell count."""
 
     def __init__(self, path: str | Path, lines: Iterator[Line]):
         self._path, self._rest, self._head = path, lines, list(itertools.islice(lines, _HEAD))
@@ -122,18 +122,18 @@ class Table:
         self.width = max(statistics.multimode(len(row) for _, row in self.head), default=1)
 
     def doubt_first_row(self) -> None:
-        """For a table that is read with no header: warns if one seems to be there."""
+        """Warns if the first row looks like a header, in a table that is read as having none."""
         (line, first), *rest = self.head
         is_names = all(re.fullmatch(r"[^\W\d][\w-]*", cell) for cell in first)
         if is_names and rest and all(any(" " in cell for cell in row) for _, row in rest[:5]):
             _warn_of_header(self._path, line, " | ".join(first))
 
     def lines(self) -> Iterator[Line]:
-        """Gives the file's lines as they are. Only one of this and `rows` can be called, once."""
+        """Returns the file's raw lines. A table can be read only once, by this or by `rows`."""
         return itertools.chain(self._head, self._rest)
 
     def rows(self, after: int = 0) -> Iterator[Row]:
-        """The rows below line `after` that are not blank."""
+        """Yields the rows below line `after` that are not blank."""
         lines = (line for line in self.lines() if line[0] > after)
         for number, cells in _rows(lines, self.delimiter, self._path, strict=True):
             if "".join(cells).strip():
@@ -141,12 +141,12 @@ class Table:
 
 
 def as_text_cell(cell: str) -> str:
-    """With an apostrophe before it, if a spreadsheet would take it for a formula."""
+    """Puts an apostrophe before the cell if a spreadsheet would take it for a formula."""
     return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def as_row(cells: Sequence[object], delimiter: str = ",") -> str:
     line = io.StringIO()
-    # With both characters as its ending, the writer quotes a cell that has either.
+    # With CR LF as its line ending, `csv.writer` quotes a cell that has either character.
     csv.writer(line, delimiter=delimiter).writerow(as_text_cell(str(cell)) for cell in cells)
     return line.getvalue().removesuffix("\r\n") + "\n"

@@ -18,7 +18,7 @@ class Tally:
         if self._unreported:
             log.error("%s", self._unreported)
         self._count += 1
-        self._failed += error is not None
+        self._failed += 0 if error is None else 1
         self._unreported = error or ""
 
     def finish(self) -> None:

@@ -28,7 +28,7 @@ def _key(heading: str) -> str:
 
 
 def _find_column(table: tables.Table, path: str, column: str | None) -> tuple[int, list[str], int]:
-    """The header's line (0 if there is none), the columns' names, and which one has the text."""
+    """Returns the header's line number (0 if none), the headings and the text column's index."""
     top = table.head[:_TITLE_ROWS]
     # Below the first full row, a cell that says "text" is data.
     full = next((i for i, (_, row) in enumerate(top) if sum(map(bool, row)) >= table.width), None)
@@ -82,7 +82,7 @@ def _read_json(lines: Iterator[Line], path: str, column: str | None) -> Iterator
 
 
 def format_of(path: str, form: str, column: str | None) -> str:
-    """By the extension, where `form` is auto. To name a column of other files makes them tables."""
+    """Resolves `auto` by the extension. Plain text is read as a table if a `column` is named."""
     if form == "auto":
         form = _EXTENSIONS.get(files.extension(path)) or result_files.format_of(path)
         return "csv" if column and form == "text" else form
@@ -90,7 +90,7 @@ def format_of(path: str, form: str, column: str | None) -> str:
 
 
 def _authors_format(first: str) -> str:
-    """The authors' files end in .txt, but their first lines cannot be mistaken."""
+    """Detects the SOW-REAP authors' formats by the first line, since their files end in .txt."""
     ranks = sorted(map(int, first.split())) if parsed_texts.RANKS.fullmatch(first[:2000]) else []
     if len(ranks) > 2 and ranks == list(range(1, len(ranks) + 1)):
         return "orders"
@@ -100,7 +100,7 @@ def _authors_format(first: str) -> str:
 def read_items(
     path: str, form: str = "auto", column: str | None = None, encoding: str | None = None
 ) -> Iterator[Item]:
-    """One item for each input, numbered from 1 where it has no id. Blank lines are no inputs."""
+    """Yields an item for each input, numbered from 1 if it has no id. Blank lines are skipped."""
     lines = itertools.dropwhile(lambda line: not line[1].strip(), read_lines(path, encoding))
     first = list(itertools.islice(lines, 1))
     every, chosen = itertools.chain(first, lines), format_of(path, form, column)

@@ -1,1 +1,1 @@
-"""Whether a paraphrase will do: exact rules, and the learned judge."""
+"""The exact rules and the learned judge that decide whether a candidate is acceptable."""

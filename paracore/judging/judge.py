@@ -22,11 +22,11 @@ KIND = "judge"
 MATCH_LEVELS = 3
 
 _BUCKETS = (24, 40, 64, 96, 160, 320, 640)
-_LONGEST_WORD = 40  # In characters.
+_LONGEST_WORD = 40  # The most characters kept of a word that both sides have.
 
 
 def _match_levels(own: Sequence[str], other: Sequence[str]) -> list[int]:
-    """For each subword: 0 if the other side lacks it, 2 if it follows the same one there, or 1."""
+    """Returns per subword 0 if `other` lacks it, 2 if it follows the same one there, or else 1."""
     words, bigrams = set(other), set(itertools.pairwise(["", *other]))
     return [
         (word in words) + ((last, word) in bigrams) for last, word in itertools.pairwise(["", *own])
@@ -68,7 +68,7 @@ class Judge:
         self._weights = devices.replicate(for_inference(lora.merge(self.base, params), precision))
 
     def inputs(self, source: str, output: str) -> dict[str, list[int]]:
-        """The output is the premise, since the commonest fault is to leave something out."""
+        """Encodes a pair with the output as premise, since omission is the commonest fault."""
         source, output = (t.translate(STRAIGHT_QUOTES) for t in _shortened(source, output))
         encoded = self._tokenizer.encode(output, source)
         places = list(zip(encoded.tokens, encoded.sequence_ids, strict=True))
@@ -78,7 +78,7 @@ class Judge:
         return {"ids": encoded.ids, "matches": matches}  # In `matches`, 0 is padding.
 
     def logit(self, params: dict[str, Any], batch: dict[str, Array]) -> Array:
-        """[B]: the log-odds of being good, before calibration."""
+        """Returns the log-odds that each output is good, before calibration, with shape [B]."""
         added = jax.nn.one_hot(batch["matches"] - 1, MATCH_LEVELS) @ params["matches"]
         logits: Any = self._network.apply(
             {"params": params}, batch["ids"], batch["matches"] > 0, added
@@ -90,6 +90,6 @@ class Judge:
         return np.array(self._run(self._weights, [self.inputs(*pair) for pair in pairs]))
 
     def qualities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """For each source and output in natural text, the probability that the output is good."""
+        """Returns the probability that each output is good. Both sides are natural text."""
         slope, offset = self.spec["calibration"]
         return (0.5 + 0.5 * np.tanh((slope * self.logits(pairs) + offset) / 2)).tolist()

@@ -1,4 +1,4 @@
-"""The exact reasons to reject a candidate. Whatever is a matter of judgement is the judge's."""
+"""The exact rules that reject a candidate. Matters of judgement are left to the learned judge."""
 
 import itertools
 import re
@@ -12,7 +12,7 @@ from paracore.text.quotations import quotation_spans
 from paracore.text.sentences import split_sentences
 from paracore.text.tokens import VERBATIM, tokenize
 
-_LEADING = frozenset(  # Words that lead on to others.
+_LEADING = frozenset(  # Words that need another word after them.
     re.findall(
         r"\w+",
         """a an the my your our their its and or but if because as than that which while
@@ -24,9 +24,9 @@ _LEADING = frozenset(  # Words that lead on to others.
 def exact_fault(
     source: str, output: str, names: Iterable[str] = (), free: Set[str] = frozenset()
 ) -> str | None:
-    """Why `output` will not do, if it will not. Both are natural text.
+    """Returns the reason to reject `output`, or None. Both texts are natural text.
 
-    The `free` words, which the user asked for or banned, may come and go.
+    The `free` words, which the user asked for or banned, may be added or dropped.
     """
     before, after = bare_words(source), bare_words(output)
     if before == after:
@@ -43,7 +43,7 @@ def exact_fault(
 
 
 def misquotes(output: str, quotations: Iterable[str], free: Set[str] = frozenset()) -> bool:
-    """Whether a quotation is gone or changed, unless the user named one of its content words."""
+    """Tells whether a quotation is lost or changed, unless one of its content words is `free`."""
     written = [words_in(output[start:end].lower()) for start, end in quotation_spans(output)]
     return any(
         words and words not in written and free.isdisjoint(filter(is_content_word, words))
@@ -52,14 +52,14 @@ def misquotes(output: str, quotations: Iterable[str], free: Set[str] = frozenset
 
 
 def strain(source: str, output: str, controls: HardControls) -> str | None:
-    """How `output` meets its hard controls in letter only, if it does."""
+    """Returns how `output` meets its hard controls in a degenerate way, or None if it does not."""
     before, after = bare_words(source), bare_words(output)
     if not after or before == after:
         return None
     gained_sentence = len(split_sentences(tokenize(output))) > len(
         split_sentences(tokenize(source))
     )
-    # Whatever changed earlier, the source's last words are followed by none but new ones.
+    # Words are tacked on if only new, required words follow the source's last two words.
     tail = next((after[i + 2 :] for i in range(len(after)) if after[i : i + 2] == before[-2:]), [])
     required = bare_words(" ".join(controls.new_words(source)))
     tacked = bool(tail) and set(tail) <= set(required) and not set(tail) & set(before)

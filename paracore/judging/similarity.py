@@ -21,8 +21,8 @@ _LAYER = 4
 
 @dataclasses.dataclass(frozen=True)
 class Encoded:
-    vectors: np.ndarray  # [subwords, D], of unit length, without the start and end markers.
-    word_starts: np.ndarray  # The first subword of each word.
+    vectors: np.ndarray  # Unit vectors, [subwords, D], without the start and end markers.
+    word_starts: np.ndarray  # The index of each word's first subword.
 
 
 class WordEncoder:
@@ -44,7 +44,7 @@ class WordEncoder:
         return states[-1] / jnp.linalg.norm(states[-1], axis=-1, keepdims=True)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Encoded]:
-        """Contextual vectors of sentences of at least one token; repeats are encoded once."""
+        """Returns contextual vectors for non-empty sentences. Repeats are encoded once."""
         examples = {tuple(words): self._subwords.encode(words) for words in sentences}
         results = self._run(self._weights, list(examples.values()))
         encoded = {}
@@ -55,14 +55,14 @@ class WordEncoder:
         return [encoded[tuple(words)] for words in sentences]
 
     def bertscores(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """The BERTScore of each pair of texts. An empty text counts as one stray symbol."""
+        """Returns the BERTScore of each pair of texts. An empty text counts as one stray symbol."""
         encoded = self.encode(
             [words_of(tokenize(text)) or ["*"] for pair in pairs for text in pair]
         )
         return [bertscore(a, b) for a, b in zip(encoded[::2], encoded[1::2], strict=True)]
 
     def knows(self, word: str) -> bool:
-        """Whether a word is common enough to be a single subword."""
+        """Tells whether a word is common enough to be a single subword."""
         return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
     @functools.cached_property
@@ -74,7 +74,7 @@ class WordEncoder:
         return vector / np.linalg.norm(vector)
 
     def static_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """Unit vectors from the input embeddings alone, standing in for GloVe and word2vec."""
+        """Returns unit vectors from the input embeddings alone, in place of GloVe and word2vec."""
         return np.stack(list(map(self._static, words)))
 
     @functools.cached_property
@@ -83,7 +83,7 @@ class WordEncoder:
         return words, np.stack(list(map(self._static_vector, words)))
 
     def neighbours(self, word: str, count: int) -> list[str]:
-        """The nearest words by `static_vectors`, less those that begin as `word` does."""
+        """Returns the nearest words by `static_vectors`, except those that begin as `word` does."""
         words, vectors = self._whole_words
         nearest = (
             words[index] for index in np.argsort(-vectors @ self._static(word))[: 10 * count]
@@ -92,13 +92,13 @@ class WordEncoder:
 
 
 def word_similarity(a: Encoded, b: Encoded) -> np.ndarray:
-    """[words of a, words of b]: the highest cosine between the two words' subwords."""
+    """Returns the highest cosine between each two words' subwords, as [words of a, words of b]."""
     by_row = np.maximum.reduceat(a.vectors @ b.vectors.T, a.word_starts, axis=0)
     return np.maximum.reduceat(by_row, b.word_starts, axis=1)
 
 
 def bertscore(a: Encoded, b: Encoded) -> float:
-    """BERTScore F1, with no IDF weights and no rescaling."""
+    """Returns BERTScore F1, with no IDF weights and no rescaling."""
     cosines = a.vectors @ b.vectors.T
     recall, precision = cosines.max(1).mean(), cosines.max(0).mean()
     return float(2 * precision * recall / (precision + recall))

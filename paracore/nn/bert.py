@@ -47,7 +47,7 @@ class Bert(nn.Module):
     def __call__(
         self, ids: Array, mask: Array, segments: Array | None = None, extra: Array | None = None
     ) -> list[Array]:
-        """Each layer's output [B, S, D]. `extra` is added to the input embeddings."""
+        """Returns each layer's output [B, S, D]. `extra` is added to the input embeddings."""
         c = self.config
         segments = jnp.zeros_like(ids) if segments is None else segments
         x = nn.Embed(c.vocab_size, c.width, name="words")(ids)
@@ -117,7 +117,7 @@ def load_encoder(model: str) -> tuple[Bert, dict[str, Any]]:
 
 
 def load_tokenizer(model: str) -> tokenizers.Tokenizer:
-    """The model's tokenizer, set to cut nothing and to read `[SEP]` and the like as text."""
+    """Returns the model's tokenizer, set not to truncate and to read tokens like [SEP] as text."""
     tokenizer = tokenizers.Tokenizer.from_file(str(hub.model_file(model, "tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.no_truncation()

@@ -15,13 +15,13 @@ from paracore.nn.layers import MASKED, Array, KeyValue
 class Cache(NamedTuple):
     memories: list[KeyValue]  # Each layer's projection of the encoder's output.
     memory_bias: Array
-    written: list[KeyValue]  # Each layer's, with a length of T * K.
+    written: list[KeyValue]  # Each layer's own keys and values, in T * K slots.
 
 
 def start(
     memories: list[KeyValue], memory_bias: Array, beams: int, length: int
 ) -> tuple[Cache, Array]:
-    """An empty cache, and the beams' masks [B, K, T * K]."""
+    """Returns an empty cache and the beams' masks [B, K, T * K]."""
     batch, heads, _, width = memories[0][1].shape
     empty = jnp.zeros((batch, heads, length * beams, width))
     cache = Cache(memories, memory_bias, [(empty.swapaxes(2, 3), empty)] * len(memories))

@@ -16,14 +16,14 @@ from paracore.nn.layers import MASKED, Array, Dense, Dropout, SubwordBias, cross
 from paracore.nn.precision import matmul
 from paracore.text.vocabulary import BOS, PAD
 
-Batch = Mapping[str, Array]  # It has `ids`, `targets` in training, and each channel's name.
-Carry = tuple[Array, Array]  # An LSTM's cell and output.
+Batch = Mapping[str, Array]  # The keys are `ids`, each channel's name and, to score, `targets`.
+Carry = tuple[Array, Array]  # An LSTM's cell state and output.
 _TINY = 1e-20
 
 
 @dataclasses.dataclass(frozen=True)
 class Channel:
-    """One constraint's input. Ids count from 1, and words follow its own `symbols`."""
+    """One constraint's input. Ids 1 to `symbols` are its own symbols; higher ids are subwords."""
 
     name: str
     symbols: int
@@ -55,7 +55,7 @@ class _Memory(NamedTuple):
 
 class _Encoded(NamedTuple):
     ids: Array
-    memories: list[_Memory]  # The source's comes first.
+    memories: list[_Memory]  # The source's memory comes first.
     scalars: Array  # [B, 1, D]
 
 
@@ -71,14 +71,14 @@ def _gated(gates: Array, cell: Array) -> Carry:
 
 
 class _Lstm(nn.Module):
-    """Projects all inputs in one product before the loop. Padding leaves the state as it is."""
+    """An LSTM that projects all inputs before the loop. Padding leaves its state unchanged."""
 
     width: int
     reverse: bool = False
 
     @nn.compact
     def __call__(self, x: Array, real: Array) -> tuple[Array, Array]:
-        """Every position's output, and the last."""
+        """Returns the output at every position, and the final output."""
         kernel = self.param(
             "kernel", nn.initializers.xavier_uniform(), (self.width, 4 * self.width)
         )
@@ -107,7 +107,7 @@ class _Attention(nn.Module):
         return _Memory(states, self.key(states), jnp.where(real, 0.0, MASKED)[:, None])
 
     def __call__(self, state: Array, memory: _Memory) -> tuple[Array, Array]:
-        """The contexts [B, Q, D] and the weights [B, Q, S]."""
+        """Returns the contexts [B, Q, D] and the attention weights [B, Q, S]."""
         mixed = jnp.tanh(self.query(state)[:, :, None] + memory.keys[:, None])
         weights = jax.nn.softmax((mixed * self.score).sum(-1) + memory.bias)
         return weights @ memory.states, weights
@@ -147,7 +147,7 @@ class CopyLstm(nn.Module):
         self.drop = Dropout(c.dropout)
 
     def _marked(self, states: Array, batch: Batch) -> Array:
-        """The source's states as the decoder attends to them."""
+        """Returns the source states that the decoder attends to. A subclass may add to them."""
         return states
 
     def _encode(self, batch: Batch, rows: Array | None) -> tuple[_Encoded, _State]:
@@ -170,7 +170,7 @@ class CopyLstm(nn.Module):
         return whole, self._attend(whole, jnp.zeros_like(first), first)[0]
 
     def _first_count(self, batch: Batch) -> Array:
-        """A subclass may keep a count [B, 1] for each hypothesis, which starts from this."""
+        """Returns the first value [B, 1] of a count that a subclass may keep per hypothesis."""
         return jnp.zeros_like(batch["ids"][:, :1])
 
     def _count_changes(self, tokens: Array) -> Array:
@@ -182,14 +182,14 @@ class CopyLstm(nn.Module):
     def _read(
         self, encoded: _Encoded, tokens: Array, count: Array, rows: Array | None
     ) -> tuple[Array, Array]:
-        """The part of the decoder's input that does not depend on its state, and its gates."""
+        """Returns the part of the decoder's input that is independent of state, and its gates."""
         scalars = jnp.repeat(encoded.scalars, tokens.shape[1], axis=1)
         words = self.drop(self.words(tokens), rows)
         x = jnp.concatenate([words, scalars, *self._count_features(count)], -1)
         return x, self.word_gates(x)
 
     def _attend(self, encoded: _Encoded, cell: Array, output: Array) -> tuple[_State, Array]:
-        """Also returns the attention on the source."""
+        """Returns the state with fresh contexts, and the attention weights over the source."""
         contexts, weights = zip(
             *(a(output, m) for a, m in zip(self.attentions, encoded.memories, strict=True)),
             strict=True,
@@ -205,13 +205,13 @@ class CopyLstm(nn.Module):
         return state, (state.joined, weights)
 
     def _emit(self, x: Array, joined: Array, rows: Array | None) -> tuple[Array, Array]:
-        """The vocabulary's logits, and the logit of copying."""
+        """Returns the logits over the vocabulary, and the logit of the copy gate."""
         # With a tanh here, the units saturate early and the constraints are never learnt.
         hidden = self.project(joined[..., : 2 * self.config.width])
         return self.output(self.drop(hidden, rows)), self.gate(jnp.concatenate([joined, x], -1))
 
     def __call__(self, batch: Batch, rows: Array | None = None) -> Array:
-        """The log-probability [B, T] of each target subword."""
+        """Returns the log-probability [B, T] of each target subword."""
         encoded, carry = self._encode(batch, rows)
         targets = batch["targets"]
         previous = jnp.roll(targets, 1, 1).at[:, 0].set(BOS)

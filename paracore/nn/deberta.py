@@ -37,7 +37,7 @@ class DebertaConfig:
 
 
 def _distance_rows(config: DebertaConfig, length: int) -> np.ndarray:
-    """The table's row for each distance from `length - 1` down to `1 - length`.
+    """Returns the embedding row for each distance from `length - 1` down to `1 - length`.
 
     Near distances have a row each, and far ones share rows by their logarithm.
     """
@@ -49,20 +49,20 @@ def _distance_rows(config: DebertaConfig, length: int) -> np.ndarray:
 
 
 def _skewed(scores: Array) -> Array:
-    """[..., S, 2S - 1] to [..., S, S], so that [i, j] is the old [i, j - i + S - 1]."""
+    """Maps [..., S, 2S - 1] to [..., S, S], where [i, j] is the input's [i, j - i + S - 1]."""
     *batch, length, distances = scores.shape
     flat = scores.reshape(*batch, -1)[..., length - 1 : length - 1 + length * (distances - 1)]
     return flat.reshape(*batch, length, distances - 1)[..., :length]
 
 
 class _Layer(nn.Module):
-    """Attention scores are content with content, plus each side's content with the distance."""
+    """A layer whose attention sums content-content, content-distance and distance-content terms."""
 
     config: DebertaConfig
 
     @nn.compact
     def __call__(self, x: Array, bias: Array, places: int | None) -> Array:
-        """For the first so many `places`; with None, for all."""
+        """Returns the output at the first `places` positions, or at all if `places` is None."""
         c, (rows, length, _) = self.config, x.shape
         query, key, value = (
             Dense(c.width, name=name)(x).reshape(rows, length, c.heads, -1).swapaxes(1, 2)
@@ -89,7 +89,7 @@ class Deberta(nn.Module):
 
     @nn.compact
     def __call__(self, ids: Array, mask: Array, added: Array | float = 0.0) -> Array:
-        """The logits [B, classes]. `added` goes onto the input embeddings."""
+        """Returns the logits [B, classes]. `added` is added to the input embeddings."""
         c = self.config
         x = nn.Embed(c.vocab_size, c.width, name="words")(ids)
         x = nn.LayerNorm(c.epsilon, name="input_norm")(x) + added
@@ -114,7 +114,7 @@ def _read_layer(
         "shrink": read_dense(tensors, f"{at}.output.dense"),
         "output_norm": read_norm(tensors, f"{at}.output.LayerNorm"),
     }
-    # Projected once, here, so an adapter on `query` and `key` changes only the content's side.
+    # Distances are projected once, here, so an adapter on `query` or `key` affects only content.
     for name, dense in (("distance_queries", layer["query"]), ("distance_keys", layer["key"])):
         layer[name] = (distances @ dense["kernel"] + dense["bias"]).reshape(
             len(distances), heads, -1

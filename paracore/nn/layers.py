@@ -12,7 +12,7 @@ from paracore.nn.layout import TURNED, turned_matmul
 from paracore.nn.precision import BACKWARD, matmul
 
 Array = jax.Array
-# [B, heads, head width, length] and [B, heads, length, head width]: each as its product reads it.
+# Keys are [B, heads, head width, length] and values [B, heads, length, head width], as multiplied.
 KeyValue = tuple[Array, Array]
 MASKED = -1e9
 
@@ -61,7 +61,7 @@ class Dropout(nn.Module):
 
 
 class Attention(nn.Module):
-    """Multi-head attention. Keys and values are projected apart, so that they can be cached."""
+    """Multi-head attention. Keys and values are projected separately, so they can be cached."""
 
     width: int
     heads: int
@@ -97,13 +97,13 @@ class Attention(nn.Module):
 
 
 class SubwordBias(NamedTuple):
-    """What a model adds to the logits of a few subwords in each row."""
+    """A logit bias that a model puts on a few subwords in each row."""
 
     subwords: Array  # [B, N]
     values: Array  # [B, T, N]
 
     def of(self, subwords: Array) -> Array:
-        """The bias [B, T, S] of some subwords [B, S]."""
+        """Returns the logit bias [B, T, S] of the given subwords [B, S]."""
         return self.values @ (self.subwords[..., None] == subwords[:, None])
 
     def added_to(self, logits: Array) -> Array:
@@ -111,21 +111,21 @@ class SubwordBias(NamedTuple):
 
 
 def padding_bias(mask: Array) -> Array:
-    """[B, S] flags of real positions to an attention bias [B, 1, 1, S]."""
+    """Turns a mask [B, S] of the real positions into an attention bias [B, 1, 1, S]."""
     return jnp.where(mask, 0.0, MASKED)[:, None, None, :]
 
 
 def segment_bias(queries: Array, keys: Array) -> Array:
-    """[B, 1, T, S]: in a packed row, a position sees only those of its own example."""
+    """Returns a bias [B, 1, T, S] that keeps attention within each example of a packed row."""
     return jnp.where(queries[:, :, None] == keys[:, None], 0.0, MASKED)[:, None]
 
 
 def causal_bias(length: int) -> Array:
-    """[1, T, T]: a position sees itself and earlier ones."""
+    """Returns a bias [1, T, T] that lets a position attend only to itself and earlier ones."""
     return jnp.where(jnp.tri(length, dtype=bool), 0.0, MASKED)[None]
 
 
 def cross_entropy(logits: Array, labels: Array) -> Array:
-    """The negative log-probability of each label."""
+    """Returns the negative log-probability of each label."""
     picked = jnp.take_along_axis(logits, labels[..., None], axis=-1)[..., 0]
     return jax.nn.logsumexp(logits, axis=-1) - picked

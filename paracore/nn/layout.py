@@ -16,7 +16,7 @@ _FEW_ROWS = 64
 
 
 def for_inference(params: Any, precision: str = "float32") -> Any:
-    """`Dense` takes the result in place of `params`."""
+    """Returns `params` with kernels laid out or cast for inference, in a form `Dense` accepts."""
 
     def turned(tree: dict[str, Any]) -> dict[str, Any]:
         own = {name: turned(x) if isinstance(x, dict) else x for name, x in tree.items()}
@@ -29,7 +29,7 @@ def for_inference(params: Any, precision: str = "float32") -> Any:
 
 
 def turned_matmul(x: jax.Array, turned: jax.Array) -> jax.Array:
-    """[N, D] by the transpose of [E, D]."""
+    """Multiplies `x` [N, D] by the transpose of `turned` [E, D]."""
     if len(x) > _FEW_ROWS:
         return x @ turned.T
     return jax.lax.optimization_barrier(turned @ x.T).T

@@ -17,7 +17,7 @@ Params = dict[str, Any]
 
 @jax.custom_vjp
 def product(x: jax.Array, down: jax.Array, up: jax.Array) -> jax.Array:
-    """On a CPU, the gradient that JAX would derive costs nearly as much as the full-size layer."""
+    """The gradient is written by hand: on a CPU, JAX's costs nearly as much as the full layer."""
     return x @ down @ up
 
 
@@ -37,9 +37,9 @@ product.defvjp(_forward, _backward)
 
 
 def create(base: Params, rank: int, seed: int) -> Params:
-    """An adapter that changes nothing yet, for every kernel of `base`.
+    """Returns an adapter for every kernel of `base`, initialised so that it changes nothing.
 
-    Its output is scaled by a fixed gain, the kernel's spread times the root of its fan-in,
+    Its output is scaled by a fixed gain, the kernel's standard deviation times sqrt(fan-in),
     because pretrained matrices differ too widely in scale to share one learning rate.
     """
     rng = np.random.default_rng(seed)
@@ -54,14 +54,14 @@ def create(base: Params, rank: int, seed: int) -> Params:
 
 
 def new_rows(table: np.ndarray, count: int, seed: int) -> Params:
-    """Each row starts as a blend of two real ones, so that the network can already copy it."""
+    """Returns new embedding rows, each a blend of two real ones so that the network can copy it."""
     picks = np.random.default_rng(seed).integers(len(table) // 2, len(table) * 3 // 4, (2, count))
     gain = np.array(table.std(), np.float32)
     return {"rows": table[picks].sum(0) / np.float32(2**0.5) / gain, "gain": gain}
 
 
 def attach(base: Params, adapter: Params) -> Params:
-    """Parameters for training: the factors stay apart, so no full-size gradient is computed."""
+    """Returns parameters for training. The factors stay apart, to avoid full-size gradients."""
     if "rows" in adapter:
         return {**base, "rows": adapter["rows"] * jax.lax.stop_gradient(adapter["gain"])}
     if "up" in adapter:
@@ -71,11 +71,11 @@ def attach(base: Params, adapter: Params) -> Params:
 
 
 def merge(base: Params, adapter: Params) -> Params:
-    """Parameters for inference: the adapter is folded into the kernels."""
+    """Returns parameters for inference, with the adapter folded into the kernels."""
     if "rows" in adapter:
         kept = base["embedding"][: -len(adapter["rows"])]
         return {"embedding": np.concatenate([kept, adapter["rows"] * adapter["gain"]])}
     if "up" in adapter:
         change = (adapter["up"] * adapter["gain"]).T @ adapter["down"].T
-        return {**base, "kernel": (base["kernel"].T + change).T}  # In the layout it was loaded in.
+        return {**base, "kernel": (base["kernel"].T + change).T}  # This keeps the memory layout.
     return base | {n: merge(base[n], part) if n in base else part for n, part in adapter.items()}

@@ -22,7 +22,7 @@ from paracore.nn.transformer import Layer, LayerConfig, sinusoids, uniform_withi
 from paracore.text.tokens import MAX_TOKENS
 from paracore.text.vocabulary import BOS, PAD
 
-ORDER_ROWS = MAX_TOKENS + 2  # Rank 0, each token's, and the end marker's.
+ORDER_ROWS = MAX_TOKENS + 2  # The rows for rank 0, each token's rank and the end marker's.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,8 +30,8 @@ class NetworkConfig:
     vocab_size: int
     layer: LayerConfig
     layers: int
-    use_order: bool = True  # Off for the plain transformer baseline.
-    tags: int = 0  # SOW's count of tags; 0 for REAP.
+    use_order: bool = True  # The plain transformer baseline turns this off.
+    tags: int = 0  # The number of tags in SOW; REAP has none.
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> "NetworkConfig":
@@ -46,18 +46,18 @@ class OrderedBatch(TypedDict, total=False):
     """Each array has a row for each example, padded with zeros."""
 
     ids: Array  # [B, S]: the input's subwords.
-    order: Array  # [B, S]: their ranks.
-    tags: Array  # [B, S], for SOW: their words' tags.
+    order: Array  # [B, S]: each subword's rank in the desired order.
+    tags: Array  # [B, S], for SOW: the tag of each subword's word.
     targets: Array  # [B, T]: the output's subwords, for scoring and training.
 
 
 class Output(NamedTuple):
     logits: Array  # [B, T, V]
-    attention: Array  # [B, T, S]: the last layer's, over the source, averaged over heads.
+    attention: Array  # [B, T, S]: the last layer's cross-attention, averaged over heads.
 
 
 def order_table(_: Array, shape: tuple[int, int]) -> Array:
-    """Sines and cosines interleaved, and zeros for rank 0."""
+    """Returns the initial rank embeddings: interleaved sines and cosines, and zeros for rank 0."""
     rows, width = shape
     angles = np.arange(rows)[:, None] / 10_000 ** (np.arange(0, width, 2) / width)
     table = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(shape)
@@ -110,15 +110,15 @@ class OrderedTransformer(nn.Module):
         return [layer.cross.project(encoded) for layer in self.decoder]
 
     def _sizes(self, tokens: Array) -> Array:
-        """How far each subword of the output moves the position on."""
+        """Returns how far each output subword advances the position."""
         return jnp.ones_like(tokens)
 
     def _placing(self, batch: OrderedBatch, length: int) -> Array:
-        """The table [1, T, D] that `_places` reads."""
+        """Returns the table [1, T, D] of position encodings that `_places` reads."""
         return jnp.asarray(sinusoids(length, self.config.layer.width))[None]
 
     def _places(self, placing: Array, read: Array) -> Array:
-        """The output's position encodings, given the size of all that has been read up to each."""
+        """Returns the output's position encodings, given `read`, the running sum of `_sizes`."""
         return placing[0, read - 1]
 
     def __call__(self, batch: OrderedBatch, rows: Array | None = None) -> Output:
@@ -134,11 +134,11 @@ class OrderedTransformer(nn.Module):
         return Output(self._logits(x), weights.mean(1))
 
     def log_probs(self, batch: OrderedBatch, rows: Array | None = None) -> Array:
-        """[B, T]: of each target subword."""
+        """Returns the log-probability [B, T] of each target subword."""
         return -cross_entropy(self(batch, rows).logits, batch["targets"])
 
     def flip_logit(self, batch: OrderedBatch) -> Array:
-        """[B]: SOW's log-odds that a paraphrase swaps the input's placeholders."""
+        """Returns SOW's log-odds [B] that a paraphrase swaps the input's placeholders."""
         return self.flip(self._encode(batch, None)[0][:, 0])[:, 0]
 
     def start(self, batch: OrderedBatch, beams: int, length: int) -> tuple[Any, Any]:

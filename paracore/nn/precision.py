@@ -1,6 +1,6 @@
 """Matrix products in bfloat16, with everything else, and every sum, in float32.
 
-A model needs no setting for it: a product is narrow wherever its kernel has been narrowed.
+A model needs no setting for it: a product runs in bfloat16 wherever its kernel has that type.
 """
 
 from typing import Any
@@ -20,7 +20,7 @@ def check_precision(precision: str) -> None:
 
 
 def narrowed(params: Any, precision: str) -> Any:
-    """The parameters with their kernels in `precision`."""
+    """Returns the parameters with their kernels cast to `precision`."""
     check_precision(precision)
 
     def cast(path: Any, leaf: Any) -> Any:
@@ -31,7 +31,7 @@ def narrowed(params: Any, precision: str) -> Any:
 
 
 def with_transposes(frozen: Any) -> Any:
-    """Puts each narrow kernel's transpose beside it, so that no training step works it out."""
+    """Puts each bfloat16 kernel's transpose beside it, so that no training step computes it."""
     if not isinstance(frozen, dict):
         return frozen
     own = {name: with_transposes(part) for name, part in frozen.items()}
@@ -46,7 +46,7 @@ def _dot(a: jax.Array, b: jax.Array) -> jax.Array:
 
 
 def transposed(matrix: jax.Array) -> jax.Array:
-    """Left to fold a transpose into a product, XLA picks a CPU kernel that is thrice as slow."""
+    """Transposes on its own: fused into a product, it gets a CPU kernel three times as slow."""
     return jax.lax.optimization_barrier(matrix.T)
 
 
@@ -64,7 +64,7 @@ _narrow_matmul.defvjp(lambda x, kernel, backward: (_dot(x, kernel), (x, backward
 
 
 def matmul(x: jax.Array, kernel: jax.Array, backward: jax.Array | None = None) -> jax.Array:
-    """[N, D] by [D, E]. `backward` is the kernel's transpose, if that is at hand."""
+    """Multiplies [N, D] by [D, E]. `backward` is the kernel's transpose, if that is at hand."""
     if kernel.dtype != jnp.bfloat16:
         return x @ kernel
     return _narrow_matmul(x, kernel, transposed(kernel) if backward is None else backward)

@@ -18,10 +18,10 @@ def sampled_cross_entropy(
     key: Array,
     bias: SubwordBias | None = None,
 ) -> Array:
-    """The loss [B, T] of `targets`, with the normaliser summed over about `size` subwords.
+    """Returns the loss [B, T] of `targets`, with the normaliser summed over about `size` subwords.
 
-    Counted exactly are the commonest subwords, and each row's targets, `own` subwords [B, S] and
-    biased subwords. Evenly spaced others, from a random offset, stand for the rest of `by_frequency`.
+    The sum is exact over the commonest subwords and each row's targets, `own` subwords [B, S] and
+    biased subwords. An evenly spaced sample, at a random offset, covers the rest of `by_frequency`.
     No row depends on another, so the loss is the same however a batch is split over devices.
     """
     common = size * 5 // 8
@@ -29,7 +29,7 @@ def sampled_cross_entropy(
     stride = rare / drawn
     picks = common + ((jnp.arange(drawn) + jax.random.uniform(key)) * stride).astype(jnp.int32)
     shared = jnp.concatenate([by_frequency[:common], by_frequency[picks]])
-    own = jnp.concatenate([targets, own, *(bias or ())[:1]], axis=1)
+    own = jnp.concatenate([targets, own, *([bias.subwords] if bias else [])], axis=1)
 
     weight = jnp.where(jnp.arange(size) < common, 0.0, jnp.log(stride))
     weight = jnp.where((own[..., None] == shared).any(1), MASKED, weight)

@@ -49,14 +49,14 @@ class T5Batch(TypedDict, total=False):
     """Each array has a row for each example, padded with zeros."""
 
     ids: Array  # [B, S]: the input's subwords.
-    targets: Array  # [B, T]: the output's, for scoring and training.
+    targets: Array  # [B, T]: the output's subwords, for scoring and training.
     ids_segments: Array  # [B, S], for `PackedT5`: the number of each subword's example in its row.
-    targets_segments: Array  # [B, T], likewise.
+    targets_segments: Array  # [B, T], for `PackedT5`: the same numbers for the targets.
     encoded: Array  # [B, S, D], for `PreEncodedT5`: the encoder's output.
 
 
 def shifted(targets: Array) -> Array:
-    """What the decoder reads in order to predict `targets`."""
+    """Returns the decoder's input: `targets` shifted right by one position."""
     return jnp.pad(targets, ((0, 0), (1, 0)))[:, :-1]
 
 
@@ -84,7 +84,7 @@ class _DistanceBias(nn.Module):
 
     @nn.compact
     def __call__(self, length: int) -> Array:
-        """[heads, query, key]. Near distances have a bucket each; far ones share, by their log."""
+        """Returns the bias [heads, query, key]. Far distances share buckets on a log scale."""
         c = self.config
         table = self.param("table", nn.initializers.normal(1.0), (c.distance_buckets, c.heads))
         ahead = np.arange(length) - np.arange(length)[:, None]
@@ -159,7 +159,7 @@ class T5(nn.Module):
         return 0.0
 
     def _separation(self, batch: T5Batch, queries: str, keys: str) -> Added:
-        """The attention bias that keeps the examples of one row apart."""
+        """Returns the attention bias that keeps the examples of one row apart."""
         return 0.0
 
     def _encoded(self, batch: T5Batch) -> Array:
@@ -180,15 +180,15 @@ class T5(nn.Module):
         return self._output_table()(ids)
 
     def logits(self, states: Array) -> Array:
-        """Over the whole vocabulary. An adapter must have been merged."""
+        """Returns the logits over the whole vocabulary. Any adapter must have been merged."""
         flat = turned_matmul(states.reshape(-1, states.shape[-1]), self._output_table().embedding)
         return flat.reshape(*states.shape[:-1], -1)
 
     def __call__(self, batch: T5Batch, added: Added = 0.0) -> Array:
-        """The states [B, T, D] that predict the batch's `targets`."""
+        """Returns the decoder states [B, T, D] that predict the batch's `targets`."""
         memories, memory_bias = self._memories(batch)
         previous = shifted(batch["targets"])
-        x = self.words(jnp.where(previous == EOS, PAD, previous)) + added  # Another example starts.
+        x = self.words(jnp.where(previous == EOS, PAD, previous)) + added  # An example follows EOS.
         bias = causal_bias(x.shape[1]) + self.decoder_distance(x.shape[1])
         bias += self._separation(batch, "targets", "targets")
         memory_bias += self._separation(batch, "targets", "ids")
@@ -197,11 +197,11 @@ class T5(nn.Module):
         return self._finish(x)
 
     def states(self, batch: T5Batch) -> tuple[Array, SubwordBias | None]:
-        """The states that predict a batch's targets, and any bias on their logits."""
+        """Returns the decoder states that predict the batch's targets, and any logit bias."""
         return self(batch), None
 
     def log_probs(self, batch: T5Batch) -> Array:
-        """[B, T]: of each target subword."""
+        """Returns the log-probability [B, T] of each target subword."""
         states, bias = self.states(batch)
         logits = self.logits(states)
         return -cross_entropy(bias.added_to(logits) if bias else logits, batch["targets"])

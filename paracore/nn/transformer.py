@@ -26,7 +26,7 @@ def uniform_within(bound: float) -> nn.initializers.Initializer:
 
 
 def sinusoids(length: int, width: int) -> np.ndarray:
-    """Input positions [length, D]: all the sines, then all the cosines."""
+    """Returns position encodings [length, D]: all the sines, then all the cosines."""
     angles = np.arange(length)[:, None] / np.geomspace(1, 10_000, width // 2)
     return np.concatenate([np.sin(angles), np.cos(angles)], axis=1).astype(np.float32)
 

@@ -17,7 +17,7 @@ class BaseParaphraser(abc.ABC):
     def serve(
         self, checked: Sequence[requests.Checked], options: Options
     ) -> list[Result | InputError]:
-        """Answers one chunk of requests whose controls have been read."""
+        """Returns a result or an error for each request of a chunk whose controls are parsed."""
 
     def run(self, asked: Iterable[Request], options: Options) -> list[Result]:
         """Returns one result for each request, in order."""
@@ -45,12 +45,12 @@ class BaseParaphraser(abc.ABC):
         Args:
             texts: Sentences or paragraphs, or requests with their own controls.
             num: The most paraphrases of each text.
-            seed: Decides which words each candidate tries to change, and any sampling.
+            seed: The seed of any sampling, and of which words each candidate tries to change.
             nofilter: Return the best candidate of each order or request, whatever its quality.
             nohard: Leave `length`, `include`, `exclude` and `protect` to the model alone.
             beam: The width of the beam search: by default 2, or 6 under those controls.
             top_k: Sample from this many likeliest subwords, in place of beam search.
-            **controls: Any that `Request` describes. They apply to each text that lacks its own.
+            **controls: Any controls of `Request`. They apply to each text that lacks its own.
         """
         if unknown := controls.keys() - CONTROLS.keys():
             raise TypeError(f"{min(unknown)!r} is no control; choose among {', '.join(CONTROLS)}")

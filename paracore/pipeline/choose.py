@@ -9,11 +9,11 @@ from paracore.pipeline.candidate import Candidate
 from paracore.pipeline.pool import Pool
 from paracore.text.lexical import is_reordered
 
-# These are what a BLEU of 100 costs, in units of quality. Many users read only the first output,
-# so that one gives up least quality for novelty.
+# The cost of a BLEU of 100, in units of quality. Many users read only the first output,
+# so that output gives up the least quality for novelty.
 _FIRST_LIKENESS_COST, _LIKENESS_COST = 0.1, 0.4
-_FIRST_REORDERED = 0.1  # A candidate gains this for being the only one in a new order.
-_SPARE = 2  # Choosing needs so many more to have passed than are wanted.
+_FIRST_REORDERED = 0.1  # The bonus for a new word order, while no chosen candidate has one.
+_SPARE = 2  # How many more candidates must pass than are wanted, so that there is a choice.
 _BLEU = sacrebleu.BLEU(lowercase=True, effective_order=True)
 
 
@@ -23,7 +23,7 @@ def _likeness(text: str, other: str) -> float:
 
 
 def score(candidate: Candidate, source: Candidate, chosen: Sequence[Candidate]) -> float:
-    """Returns its quality, less its misfit and its likeness to the source and to those chosen."""
+    """Returns the quality, less the misfit and the likeness to the source and to those chosen."""
     to_source = _likeness(candidate.text, source.text)
     fitness = candidate.quality - candidate.misfit
     if not chosen:
@@ -36,7 +36,7 @@ def score(candidate: Candidate, source: Candidate, chosen: Sequence[Candidate]) 
 
 
 def choose(passed: Sequence[Candidate], source: Candidate, count: int) -> list[Candidate]:
-    """Takes the candidate with the best score, again and again, until there are `count`."""
+    """Greedily picks up to `count` candidates, rescoring the others after each pick."""
     chosen: list[Candidate] = []
     left = list(passed)
     while left and len(chosen) < count:
@@ -47,5 +47,5 @@ def choose(passed: Sequence[Candidate], source: Candidate, count: int) -> list[C
 
 
 def falls_short(pool: Pool) -> bool:
-    """Tells whether another round of candidates is worth writing."""
+    """Tells whether another round of candidates is worth decoding."""
     return len(pool.passed) < pool.options.num + _SPARE or not all(pool.chosen[0].fits.values())

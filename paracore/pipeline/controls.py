@@ -11,10 +11,10 @@ from paracore.syntax.templates import Template
 from paracore.text.patterns import Pattern, count_whole, words_in
 
 SOWREAP, CPGN = "sowreap", "cpgn"  # The model families, as `--model` names them.
-MIN_QUALITY = 0.5  # This is the default.
+MIN_QUALITY = 0.5  # The default of the `min_quality` control.
 
-_NEAR_ENOUGH = 0.03  # This is in BERTScore.
-# These costs are in units of quality. A candidate with the template outranks any without.
+_NEAR_ENOUGH = 0.03  # The largest gap in BERTScore that still fits the `similarity` control.
+# These costs are in units of quality. A candidate that fits the template outranks all that miss it.
 _ANY_MISFIT, _PER_NODE, _PER_BERTSCORE = 2.0, 0.05, 12.0
 
 Controls = dict[str, Any]  # The parsed values of the controls that a request sets, by name.
@@ -26,13 +26,13 @@ class Control:
 
     Attributes:
         parse: Checks the value as users give it, and returns the form that the pipeline uses.
-        models: The families that serve it, of which `auto` tries the first one first. If it is
-            empty, all serve it alike.
-        holds: For a hard control, takes the value, the source and an output, and tells whether the
-            output obeys. One that does not is rejected.
-        fit: For a soft control, takes the value and a candidate. It tells whether the candidate
-            fits, and what to take from its score.
-        from_flag: Turns a flag's text into the value. A list's flag is repeated instead.
+        models: The model families that serve it, in the order in which `auto` tries them. If
+            it is empty, all families serve it alike.
+        holds: A hard control's test. It takes the value, the source and an output, and tells
+            whether the output obeys. An output that does not is rejected.
+        fit: A soft control's test. It takes the value and a candidate, and returns whether the
+            candidate fits and the cost to subtract from its score.
+        from_flag: Turns a flag's text into the value. For a list, the flag is repeated instead.
         group: A request may set only one control of a group.
         is_whole_text: Whether a paragraph counts as one sentence under this control.
     """
@@ -147,7 +147,7 @@ def held(controls: Controls, source: str, output: str) -> dict[str, bool]:
 
 
 def fits(controls: Controls, candidate: Candidate) -> dict[str, tuple[bool, float]]:
-    """Tells for each checked soft control whether the candidate fits, and at what cost."""
+    """Tells for each soft control with a `fit` whether the candidate fits, and at what cost."""
     return {
         name: fit(value, candidate)
         for name, value in controls.items()

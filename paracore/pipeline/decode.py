@@ -1,4 +1,4 @@
-"""Step 4: has the model write each job, and turns what it wrote into candidates."""
+"""Step 4: decodes each job with the model, and turns the hypotheses into candidates."""
 
 import collections
 import dataclasses
@@ -23,7 +23,7 @@ def usual_search(options: Options, is_controlled: bool) -> Search:
 
 
 def _least_sure_first(model: TextModel[Any], job: Job, log_probs: Sequence[float]) -> list[str]:
-    """Ranks the bannable words. A ban acts on a first subword, so that must be in no other word."""
+    """Ranks the bannable words whose first subword is in no other word, since a ban acts on it."""
     subwords, counts = model.codec.encode(job.sentence), collections.Counter(job.sentence.words)
     firsts = {word: model.codec.first_subword(word) for word in counts if word in job.bannable}
     sureness = {
@@ -53,7 +53,7 @@ def with_bans(model: TextModel[Any], jobs: Sequence[Job]) -> list[Job]:
 def decode(
     model: TextModel[Any], asked: Sequence[tuple[Pool, Job]], search: Search
 ) -> list[tuple[Pool, Candidate]]:
-    """Returns the candidates, and counts in its pool each job that gave none."""
+    """Returns the candidates. A job that gave no hypothesis counts as a rejection in its pool."""
     candidates, generated = [], model.generate(with_bans(model, [job for _, job in asked]), search)
     for (pool, job), hypotheses in zip(asked, generated, strict=True):
         if not hypotheses and job.hard_controls:

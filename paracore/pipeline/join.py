@@ -9,11 +9,11 @@ from paracore.pipeline.pool import Pool
 from paracore.syntax import orders
 from paracore.types import Paraphrase, Request, Result
 
-_SHORT = 3  # A sentence of so few words is seldom reworded.
+_SHORT = 3  # A sentence of at most this many words is seldom reworded.
 
 
 def _paraphrase(text: str, pools: Sequence[Pool], number: int) -> Paraphrase:
-    """Takes each sentence's candidate of that `number`, going round again where it has fewer."""
+    """Joins the candidate at index `number` of each sentence, cycling where one has too few."""
     parts, similarities, end = [], [], 0
     picks, order = list[Candidate](), list[int]()
     for pool in pools:

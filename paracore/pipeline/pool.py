@@ -20,8 +20,8 @@ class Pool:
     controls: Controls
     options: Options
     is_foreign: bool = False
-    faulted: set[str] = dataclasses.field(default_factory=set)  # These texts broke an exact rule.
-    judged: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # These are bare words.
+    faulted: set[str] = dataclasses.field(default_factory=set)  # The texts that broke a rule.
+    judged: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # The word lists seen.
     rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     passed: list[Candidate] = dataclasses.field(default_factory=list)
     chosen: list[Candidate] = dataclasses.field(default_factory=list)
@@ -32,12 +32,12 @@ class Pool:
 
     @functools.cached_property
     def hard_controls(self) -> HardControls:
-        """These apply to the text that the user gets."""
+        """Returns the hard controls as they apply to the text that the user gets."""
         return enforced(self.controls)
 
     @functools.cached_property
     def model_controls(self) -> HardControls:
-        """These are the same, for the text that the model reads."""
+        """Returns the hard controls as they apply to the masked text that the model reads."""
         return self.hard_controls.in_model_terms(self.segment.written, self.segment.masked)
 
     @property
@@ -50,7 +50,7 @@ class Pool:
 
     @property
     def is_controlled(self) -> bool:
-        """Tells whether its outputs are checked against any control."""
+        """Tells whether the sentence's candidates are checked against any control."""
         return self.has_soft_checks or any(CONTROLS[name].holds for name in self.controls)
 
     @property

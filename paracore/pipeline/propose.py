@@ -1,4 +1,4 @@
-"""Step 3: what the model families share as they propose jobs. Each has a `propose.py` of its own."""
+"""Step 3: the shared helpers with which each model family's own `propose.py` makes jobs."""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from paracore.text.lexical import is_content_word
 
 Rounds = Iterable[Sequence[Job]]  # A later round is asked for only if the earlier ones fall short.
 
-_EXCLUDED_BIAS = -6.0  # With this on an excluded word, no search sets out on it.
+_EXCLUDED_BIAS = -6.0  # The logit bias that keeps hypotheses from starting an excluded word.
 _FACT_TAGS = ("NNP", "NNPS", "CD")
 
 
@@ -35,9 +35,9 @@ def rewordable(pool: Pool) -> list[str]:
 
 
 def ban_fields(pool: Pool, number: int) -> dict[str, Any]:
-    """Returns the keywords of a job that bans one word, or none if the words have run out.
+    """Returns the `Job` fields that ban one word, or no fields if the words have run out.
 
-    Each `number` bans another: first the one least likely to be copied, with a little shuffling.
+    Each `number` bans a different word. The least likely to be copied go first, with some noise.
     """
     words = rewordable(pool)
     if number >= len(words):
@@ -48,7 +48,7 @@ def ban_fields(pool: Pool, number: int) -> dict[str, Any]:
 
 
 def job_fields(pool: Pool, turn: int) -> dict[str, Any]:
-    """Returns the keywords that every job has."""
+    """Returns the `Job` fields that every model family sets in the same way."""
     controls = HardControls() if pool.options.nohard else pool.model_controls
     excluded = {p.words[0].lower() for p in controls.exclude if len(p.words) == 1}
     words = pool.segment.masked.sentence.words

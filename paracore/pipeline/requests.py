@@ -14,7 +14,7 @@ from paracore.text.patterns import Pattern, count_whole, words_in
 from paracore.text.tokens import VERBATIM
 from paracore.types import Request
 
-MAX_PATTERN_WORDS = 200  # This is for one request.
+MAX_PATTERN_WORDS = 200  # The most words in one request's include, exclude and protect together.
 
 Checked = tuple[Request, Controls]
 
@@ -25,9 +25,9 @@ def given_controls(request: Request) -> dict[str, Any]:
 
 
 def with_shared(request: Request, shared: Mapping[str, Any], one_of_many: bool) -> Request:
-    """Adds the `shared` controls that the request lacks, and has no other of the same group for.
+    """Adds each `shared` control, unless the request sets it or another control of its group.
 
-    Among many texts, a shared `protect` holds for those that have the span.
+    Among many texts, a shared `protect` span applies only to the texts that contain it.
     """
     taken = {CONTROLS[name].group or name for name in given_controls(request)}
     added = {name: x for name, x in shared.items() if (CONTROLS[name].group or name) not in taken}
@@ -40,7 +40,7 @@ def with_shared(request: Request, shared: Mapping[str, Any], one_of_many: bool) 
 def as_requests(
     texts: str | Request | Iterable[str | Request], shared: Mapping[str, Any]
 ) -> list[Request]:
-    """Makes a request of each text. One that has no id gets its place, counted from 1."""
+    """Makes a request of each text. One that has no id gets its position, counted from 1."""
     if isinstance(texts, Mapping | bytes) or not isinstance(texts, Iterable | Request):
         raise InputError(f"give a string, a Request or a list of those, not {type(texts).__name__}")
     items = [texts] if isinstance(texts, str | Request) else list(texts)
@@ -81,7 +81,7 @@ def _check_whole_sentences(patterns: dict[str, Pattern], length: tuple[int, int]
 
 
 def _check_room(texts: list[str], most: int) -> None:
-    """Patterns may share words, so each word counts as often as the one that needs it most."""
+    """Patterns may share words, so each word counts as often as any one pattern needs it."""
     needed: collections.Counter[tuple[str, ...]] = collections.Counter()
     for text in texts:
         chunks = (tuple(words_in(chunk)) for chunk in text.lower().replace("*", " ").split())
@@ -114,7 +114,7 @@ def _are_rivals(a: Control, b: Control) -> bool:
 
 
 def parse_controls(given: Mapping[str, Any]) -> Controls:
-    """Checks all that can be checked without a text. An empty list counts as not given."""
+    """Parses the controls, with every check that needs no text. An empty list counts as unset."""
     for a, b in itertools.combinations(given, 2):
         if _are_rivals(CONTROLS[a], CONTROLS[b]):
             raise InputError(f"give {a} or {b}, not both")

@@ -41,7 +41,7 @@ class Pipeline(BaseParaphraser):
         return decode.usual_search(options, is_controlled)
 
     def check(self, request: Request, controls: Controls) -> None:
-        """Raises an error if this model cannot serve the request."""
+        """Raises an `InputError` if this model cannot serve the request."""
         for name in controls:
             if not CONTROLS[name].is_served_by(self.family):
                 able = " or ".join(CONTROLS[name].models)
@@ -51,7 +51,7 @@ class Pipeline(BaseParaphraser):
                 raise InputError(f"include asks for {word!r}, whose letters the model cannot write")
 
     def describe(self, pools: Sequence[Pool]) -> None:
-        """Works out what users are told of the chosen candidates, and choosing did not need."""
+        """Fills in the chosen candidates' fields that users see but choosing did not need."""
         unmeasured = [(pool, c) for pool in pools if not pool.has_soft_checks for c in pool.chosen]
         judge.measure_similarity(unmeasured, self.tools)
 
@@ -81,7 +81,7 @@ class Pipeline(BaseParaphraser):
         ]
 
     def _split(self, checked: Sequence[Checked], options: Options) -> list[list[Pool]]:
-        """Makes a pool for each sentence of each request. All are parsed together."""
+        """Makes a pool for each sentence of each request. All sentences are parsed together."""
         for request, controls in checked:
             self.check(request, controls)
         segments = [split.split(*both, self.model.codec.mask) for both in checked]
@@ -99,7 +99,7 @@ class Pipeline(BaseParaphraser):
         segment: split.Segment,
         parse: Parse,
     ) -> Pool:
-        """In the pool's controls, an exemplar has become its tree, and trees end as the source."""
+        """Makes a pool, parsing any exemplar and giving wanted trees the source's final stop."""
         if isinstance(request, split.ParsedRequest):
             parse = Parse(parse.tokens, request.tree or parse.tree, request.heads or parse.heads)
         own, controls = Template.of(parse.tree), dict(controls)

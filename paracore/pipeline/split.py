@@ -22,7 +22,7 @@ from paracore.types import Request
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ParsedRequest(Request):
-    """One sentence with its tokens. Whatever it has of a parse overrides the parser's."""
+    """One sentence with its tokens. Its `tree` and `heads`, if given, override the parser's."""
 
     tokens: tuple[Token, ...]
     tree: Tree | None = None
@@ -33,27 +33,27 @@ class ParsedRequest(Request):
 class Segment:
     """One sentence of a text, or markup beside one."""
 
-    tokens: Sequence[Token]  # In ordinary case.
+    tokens: Sequence[Token]  # The tokens, converted to ordinary case.
     style: Style
-    written: str  # As the user wrote it.
+    written: str  # The sentence as the user wrote it.
     natural: str
-    masked: Masked  # What the model reads.
-    quotations: Sequence[range] = ()  # The tokens of each, or of its part in this sentence.
+    masked: Masked  # The sentence as the model reads it, with placeholders.
+    quotations: Sequence[range] = ()  # The token range of each quotation's part in this sentence.
 
     @property
     def quoted(self) -> list[str]:
-        """Each quotation, as natural text."""
+        """Returns each quotation as natural text."""
         words, spaces = words_of(self.tokens), self.masked.sentence.spaces
         spans = (slice(places.start, places.stop) for places in self.quotations)
         return [Sentence(tuple(words[span]), spaces[span]).text for span in spans]
 
     @property
     def is_prose(self) -> bool:
-        """A list's `1.` or `a)` is not, nor is a URL alone."""
+        """Tells whether the segment is prose, unlike a list's `1.` or `a)`, or a URL alone."""
         return bool(re.search(r"[^\W\d_](?!\))|[^\W\d_]{2}", re.sub(VERBATIM, "", self.natural)))
 
     def finish(self, output: str) -> tuple[str, str]:
-        """An output with placeholders restored: as natural text, and in the input's style."""
+        """Returns the output, placeholders restored, as natural text and in the input's style."""
         source = self.masked.sentence
         text = self.masked.respaced(output)
         for mend in (mending.with_units, mending.with_abbreviations, mending.with_ending):
@@ -88,7 +88,7 @@ def _segment(
 def split(
     request: Request, controls: Controls, mask: Callable[[Sentence], Masked]
 ) -> list[Segment]:
-    """Under a control that covers the whole text, that counts as one sentence."""
+    """Returns the text's segments. Under a whole-text control, the text is a single segment."""
     style = Style.of(request.text)
     given = request.tokens if isinstance(request, ParsedRequest) else ()
     tokens = given or style.tokenize(request.text)

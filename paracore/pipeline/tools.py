@@ -17,7 +17,7 @@ Folder = str | os.PathLike[str]
 
 @dataclasses.dataclass
 class Tools:
-    """Loads each network once, when it is first needed."""
+    """The parser, the word encoder and the judge. Each is loaded once, when it is first needed."""
 
     parser_name: Folder = "builtin"
     encoder_name: Folder = bert.MINILM
@@ -40,6 +40,6 @@ class Tools:
         return Judge.load(Path(self.judge_folder or WEIGHTS), self.precision)
 
     def load_all(self) -> None:
-        """Loads them now, so that one which cannot be had is not taken for a request's fault."""
+        """Loads every network now, so that a failure to load is not blamed on a request."""
         for name in ("parser", "encoder", "judge"):
             getattr(self, name)

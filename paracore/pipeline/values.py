@@ -12,7 +12,7 @@ MAX_CHARACTERS = 20_000
 
 
 def listed(value: Any) -> list[Any]:
-    """Takes a lone item for a list of one, and None for an empty list."""
+    """Returns the value as a list: a lone item becomes a list of one, and None an empty list."""
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple) else [value]
@@ -39,7 +39,7 @@ def patterns(name: str, value: Any) -> tuple[Pattern, ...]:
 
 
 def phrases(name: str, value: Any) -> tuple[Pattern, ...]:
-    """Takes each run of a pattern's words for a pattern of its own."""
+    """Parses patterns, and makes each run of consecutive words a pattern of its own."""
     return tuple(phrase for pattern in patterns(name, value) for phrase in pattern.phrases())
 
 
@@ -48,7 +48,7 @@ def template(name: str, value: Any) -> Template:
 
 
 def word_range(name: str, value: Any) -> tuple[int, int]:
-    """Returns the fewest and the most words."""
+    """Returns the fewest and the most words that a value such as 12 or "8-12" allows."""
     given = "-".join(map(str, listed(value)))
     match = re.fullmatch(r"([0-9]{1,6})(?:\.0)?(?: ?[-–] ?([0-9]{1,6}))?", given.strip())
     if not match:

@@ -15,11 +15,11 @@ T = TypeVar("T")
 Example = Mapping[str, Any]
 Batch = dict[str, np.ndarray]
 
-CHUNK = 64  # So many inputs go through the pipeline together.
+CHUNK = 64  # The number of inputs that go through the pipeline together.
 BUCKETS = (16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384, 512)
-_ROW_DIVISORS = (1, 4, 16)  # Of a full batch's rows. Each gives a shape to compile.
-_AT_ONCE = 2  # So that one batch runs while another is stacked or waits on a short product.
-_IDLE_SUBWORDS = 48  # However small, a batch reads all the weights, which costs as much as these.
+_ROW_DIVISORS = (1, 4, 16)  # The divisors of a full batch's rows. Each gives a shape to compile.
+_AT_ONCE = 2  # With two threads, one batch runs while another is stacked or in a small matmul.
+_IDLE_SUBWORDS = 48  # The cost, in subwords, of reading all the weights, as every batch must.
 
 
 def chunks(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
@@ -54,13 +54,12 @@ def stack(examples: Sequence[Example], rows: int, width: int) -> Batch:
 
 
 class BatchedFunction:
-    """`function(weights, batch)` on every local device, called with a list of examples.
+    """Runs `function(weights, batch)` on every local device, given a list of examples.
 
-    An example maps names to scalars and sequences. Results come back one per example, in
-    order, still padded. Each bucket is compiled for three row counts
-    at most: full batches, and a quarter and a sixteenth of that for what is left over. With an
-    `identity` (see `trace_cache.parallel`), traces are kept between runs. A function that reads its
-    weights at every step says how many `idle_rows` that costs.
+    An example maps names to scalars and sequences. Results come back one per example, in order,
+    still padded. Each bucket is compiled for three row counts at most: a full batch, and a quarter
+    and a sixteenth of that for what is left over. With an `identity` (see `trace_cache.parallel`),
+    traces are kept between runs. `idle_rows` is the cost, in rows, of rereading weights each step.
     """
 
     def __init__(
@@ -78,11 +77,11 @@ class BatchedFunction:
         self._buckets, self._idle_rows = buckets, idle_rows
 
     def _plan(self, examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, int, int]]:
-        """Each batch's examples, rows and width: the cheapest cut of them, longest first."""
+        """Yields the example indices, rows and width of the cheapest batches, longest first."""
         lengths = np.array([max(map(_length, example.values())) for example in examples], int)
         order, count = np.argsort(lengths, kind="stable")[::-1], jax.local_device_count()
         widths = [bucket_for(length, self._buckets) for length in lengths[order]]
-        best: dict[int, tuple[float, int]] = {}  # From each place on: the cost, and the next rows.
+        best: dict[int, tuple[float, int]] = {}  # The least cost and first batch size, by start.
         for start, width in reversed(list(enumerate(widths))):
             sizes = (max(self._subwords_per_batch // width // n, 1) for n in _ROW_DIVISORS)
             fixed = max(self._idle_rows * width, _IDLE_SUBWORDS)

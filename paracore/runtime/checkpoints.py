@@ -1,4 +1,4 @@
-"""The checkpoints of a training run, which Orbax writes. It is slow to import, so that waits."""
+"""A training run's checkpoints. Orbax writes them, and is imported lazily as it is slow to load."""
 
 import os
 import re
@@ -15,7 +15,7 @@ CHECKPOINT_VERSION = 1
 
 
 def _alone() -> Any:
-    """Every process holds the whole state, so each saves or restores without the others."""
+    """Returns options to save or restore without other processes, as each has the whole state."""
     import orbax.checkpoint as ocp
 
     index = jax.process_index()
@@ -33,7 +33,7 @@ class Checkpoints:
         return max(saved, default=None)
 
     def save(self, step: int, trees: dict[str, Any], meta: dict[str, Any]) -> None:
-        """Does nothing if `step` is already passed, as when a resumed run repeats steps."""
+        """Saves unless `step` or a later one is saved, as when a resumed run repeats steps."""
         import orbax.checkpoint as ocp
 
         if step <= (self.step() or -1):
@@ -65,7 +65,7 @@ class Checkpoints:
         return meta
 
     def restore(self, name: str, like: Any = None) -> Any:
-        """One saved tree, as NumPy arrays. `like` is needed unless it is all dictionaries."""
+        """Returns a saved tree as NumPy arrays. `like` is needed unless it is nested dicts."""
         import orbax.checkpoint as ocp
 
         folder = self._folder / str(self.step()) / name

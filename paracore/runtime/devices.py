@@ -17,7 +17,7 @@ _AXIS = "devices"
 
 
 def cache_dir() -> Path:
-    """Where compiled programs are kept: $SOWREAP_CACHE, or sowreap in the user's cache."""
+    """Returns the folder for compiled code: $SOWREAP_CACHE, or sowreap in the user's cache."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sowreap"
     return Path(os.environ.get("SOWREAP_CACHE") or default)
 
@@ -36,7 +36,7 @@ def join_hosts(coordinator: str | None, count: int | None, index: int | None, de
             count,
             index,
             cluster_detection_method=None if detect else "deactivate",
-            coordinator_bind_address=coordinator,  # Not every interface.
+            coordinator_bind_address=coordinator,  # The default would bind every interface.
         )
     except (RuntimeError, ValueError) as error:
         raise InputError(f"cannot join the other processes: {error}") from error
@@ -47,7 +47,7 @@ def is_first_host() -> bool:
 
 
 def hosts_agree(value: int) -> bool:
-    """Whether every process has the same `value`. All of them must ask."""
+    """Tells whether every process has the same `value`. All processes must call it."""
     if jax.process_count() == 1:
         return True
     spread = parallel(lambda x: jax.lax.pmax(x, _AXIS) - jax.lax.pmin(x, _AXIS), across_hosts=True)
@@ -57,7 +57,7 @@ def hosts_agree(value: int) -> bool:
 def parallel(
     function: Callable[..., Any], donate: tuple[int, ...] = (), across_hosts: bool = False
 ) -> Callable[..., Any]:
-    """Maps `function` over this host's devices or all, keeping compiled programs between runs."""
+    """Maps `function` over the devices of this host or all hosts, caching compiled code on disk."""
     if jax.config.values["jax_compilation_cache_dir"] is None:
         jax.config.update("jax_compilation_cache_dir", str(cache_dir() / "xla"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
@@ -67,12 +67,12 @@ def parallel(
 
 
 def total(tree: PyTree) -> PyTree:
-    """Sums over the devices; for use inside `parallel`."""
+    """Sums over the devices. It must be called inside `parallel`."""
     return jax.lax.psum(tree, _AXIS)
 
 
 def row_numbers(rows: int) -> jax.Array:
-    """This device's rows' places in the whole batch; for use inside `parallel`."""
+    """Returns the whole-batch indices of this device's rows. Call it only inside `parallel`."""
     return jax.lax.axis_index(_AXIS) * rows + jax.numpy.arange(rows)
 
 
@@ -82,7 +82,7 @@ def _by_device() -> jax.NamedSharding:
 
 
 def put(sharded: PyTree) -> PyTree:
-    """Starts copying each device's part to it."""
+    """Starts copying each shard to its device."""
     return jax.device_put(sharded, _by_device())
 
 
@@ -92,15 +92,15 @@ def replicate(tree: PyTree) -> PyTree:
 
 
 def unreplicate(tree: PyTree) -> PyTree:
-    """One copy of a replicated tree, in host memory."""
+    """Returns one copy of a replicated tree, in host memory."""
     return jax.tree.map(lambda x: np.array(x.addressable_shards[0].data)[0], tree)
 
 
 def shard(batch: PyTree, across_hosts: bool = False, multiple: int = 1) -> PyTree:
-    """Splits rows over the devices, adding rows of zeros until each has a `multiple`.
+    """Splits rows over the devices, padding with zeros until each has a multiple of `multiple`.
 
-    `across_hosts`, every process gives the same batch and gets its own devices' part. So all have
-    the same shapes, without which their sums would be silently wrong.
+    With `across_hosts`, every process gives the same batch and gets its own devices' part. So all
+    have the same shapes, without which their sums would be silently wrong.
     """
     local = jax.local_device_count()
     count, first = (jax.device_count(), jax.process_index() * local) if across_hosts else (local, 0)

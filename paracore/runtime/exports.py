@@ -1,4 +1,4 @@
-"""Trained models on disk: writes exports (safetensors and JSON), and reads those and runs."""
+"""Writes trained models as exports (safetensors and JSON), and reads them from exports or runs."""
 
 import dataclasses
 import hashlib
@@ -73,7 +73,7 @@ def export_model(folder: Path, model: StoredModel, training: dict[str, Any]) -> 
 
 
 def _find(folder: Path, kinds: Collection[str]) -> tuple[dict[str, Any], Checkpoints | None]:
-    """The model's spec, and its checkpoint unless it is an export."""
+    """Returns the model's spec and its checkpoint, which is None for an export."""
     saved = [c for c in (Checkpoints(folder, n) for n in ("best", "latest")) if c.step()]
     if (folder / "model.json").is_file():
         meta, checkpoint = files.read_json(folder / "model.json"), None
@@ -89,7 +89,7 @@ def _find(folder: Path, kinds: Collection[str]) -> tuple[dict[str, Any], Checkpo
 
 
 def identity(folder: Path, kinds: Collection[str]) -> str:
-    """Changes whenever the weights that `read_model` gives do."""
+    """Returns a string that changes whenever the weights that `read_model` loads change."""
     checkpoint = _find(folder, kinds)[1]
     return (
         json.dumps(checkpoint.meta()) if checkpoint else files.digest(folder / "model.safetensors")

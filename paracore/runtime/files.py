@@ -14,11 +14,11 @@ from typing import IO, Any
 
 from paracore.errors import InputError
 
-COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}  # How each extension is opened.
+COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}  # The opener of each format.
 
 
 def extension(path: str | Path) -> str:
-    """The lower-cased extension, looking through .gz and .xz."""
+    """Returns the lower-cased extension, ignoring a final .gz or .xz."""
     name = Path(str(path).lower())
     return Path(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
 
@@ -40,7 +40,7 @@ def writing(path: str | Path) -> Iterator[None]:
 
 
 def is_replaceable(path: str | Path) -> bool:
-    """Whether `path` is or could be a regular file, as a device or a pipe is not."""
+    """Tells whether `path` is or could be a regular file, and not a device or a pipe."""
     if Path(path).is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     if Path(path).exists():

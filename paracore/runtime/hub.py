@@ -17,7 +17,7 @@ class MissingModelError(InputError):
 
 
 def model_file(model: str, name: str) -> Path:
-    """The path of one file of `model`. A cached file is used without touching the network."""
+    """Returns the path of one file of `model`. A cached file is used without the network."""
     if Path(model).is_dir():
         if not (Path(model) / name).is_file():
             raise MissingModelError(f"the model folder {model} has no {name}")
@@ -39,7 +39,7 @@ def read_config(model: str) -> dict[str, Any]:
 
 
 def read_safetensors(path: Path) -> dict[str, np.ndarray]:
-    """The file's floating-point tensors, as float32."""
+    """Returns the file's floating-point tensors as float32."""
     try:
         tensors = safetensors.numpy.load_file(path)
     except (safetensors.SafetensorError, FileNotFoundError) as error:

@@ -1,4 +1,4 @@
-"""Keeps traced programs on disk, since tracing a model takes longer than paraphrasing a sentence.
+"""Keeps JAX traces on disk, since tracing a model takes longer than paraphrasing a sentence.
 
 JAX's own cache holds what is compiled from a trace, but not the trace.
 """
@@ -18,12 +18,12 @@ from paracore.errors import InputError
 from paracore.runtime import devices, files
 
 _PACKAGES = ("paracore", "sowreap_jax", "cpgn_jax", "sowreap")
-_tracing = threading.Lock()  # Or two batches of a new shape would both trace it.
+_tracing = threading.Lock()  # The lock keeps two batches from both tracing a new shape.
 
 
 @functools.cache
 def code_digest() -> bytes:
-    """Changes with any code that a trace or an output can depend on."""
+    """Returns a digest of all the code that a trace or an output can depend on."""
     digest = hashlib.sha256(f"{jax.__version__} {flax.__version__}".encode())
     for package in _PACKAGES:
         for path in sorted((Path(__file__).parents[2] / package).rglob("*.py")):
@@ -46,7 +46,7 @@ def _exported(function: Callable[..., Any], identity: str, shapes: Any) -> jax.e
             return jax.export.deserialize(bytearray(content[32:]))
     flat = jax.jit(lambda *given: function(*jax.tree.unflatten(structure, given)))
     exported = jax.export.export(flat)(*leaves)
-    with contextlib.suppress(OSError, InputError):  # A cache that cannot be written is no fault.
+    with contextlib.suppress(OSError, InputError):  # An unwritable cache is not an error.
         path.parent.mkdir(parents=True, exist_ok=True)
         with files.replacing(path, "wb") as stream:
             content = bytes(exported.serialize())
@@ -55,9 +55,9 @@ def _exported(function: Callable[..., Any], identity: str, shapes: Any) -> jax.e
 
 
 def parallel(function: Callable[..., Any], identity: str) -> Callable[..., Any]:
-    """As `devices.parallel`. `identity` must tell all that the trace depends on but its arguments.
+    """Acts as `devices.parallel`, for a function that returns arrays in tuples, lists and dicts.
 
-    The function may return only arrays, in tuples, lists and dictionaries.
+    Traces are kept on disk, so `identity` must name all that they depend on but the arguments.
     """
     compiled: dict[Any, Callable[..., Any]] = {}
 

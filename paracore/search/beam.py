@@ -9,8 +9,8 @@ import jax.numpy as jnp
 
 from paracore.search.interfaces import Array, SearchBatch, SearchConstraint, StepModel
 
-# In nats, for places in the beam only: what a level of progress is worth, and what a hypothesis
-# loses for each better one on its level.
+# The bonus for each level of progress, and the penalty for each better candidate on the same level.
+# Both are in nats, and they affect only which candidates get a place in the beam.
 _PER_LEVEL, _CROWDING = 0.25, 6.0
 # Once all but a third of a batch's rows are done, those go on alone. That takes a second loop to
 # compile, and gains nothing with so few hypotheses that reading the weights is the cost.
@@ -20,7 +20,7 @@ _BLOCK = 64  # The best subwords are sought in two stages, among blocks this wid
 
 @dataclasses.dataclass(frozen=True)
 class Search:
-    """With `top_k`, draws `beams` independent samples; without, runs a beam of that width."""
+    """A search's settings. With `top_k` it draws `beams` samples; without, it is a beam search."""
 
     beams: int = 4
     results: int = 1  # A beam search goes on until this many hypotheses cannot be bettered.
@@ -30,11 +30,11 @@ class Search:
 
 
 class Found(NamedTuple):
-    """Hypotheses; the arrays start with [B, K]. A `rank` of minus infinity marks an empty place."""
+    """Hypotheses, as arrays [B, K, ...]. A `rank` of minus infinity marks an empty place."""
 
     tokens: Array
     rank: Array
-    log_prob: Array  # The model's own, whatever a constraint did to the ranking.
+    log_prob: Array  # The model's own log-probability, which no constraint changes.
 
 
 class _Live(NamedTuple):
@@ -56,7 +56,7 @@ def _take(tree: Any, beams: Array) -> Any:
 
 
 def _top_subwords(scores: Array, k: int) -> tuple[Array, Array]:
-    """`top_k` of [B, K, V], looking only inside the k blocks with the highest maxima."""
+    """Returns `top_k` of [B, K, V], looking only inside the k blocks with the highest maxima."""
     size = scores.shape[-1]
     if size % _BLOCK or size <= 4 * k * _BLOCK:
         return jax.lax.top_k(scores, min(k, size))
@@ -70,7 +70,7 @@ def _top_subwords(scores: Array, k: int) -> tuple[Array, Array]:
 def _candidates(
     constraint: SearchConstraint, search: Search, batch: SearchBatch, state: Any, log_probs: Array
 ) -> tuple[Array, Array, Array | None]:
-    """The subwords [B, K, C] that each hypothesis may go on with, their scores and their levels."""
+    """Returns each hypothesis's candidate subwords [B, K, C], their scores and their levels."""
     scores = constraint.adjust(batch, state, log_probs)
     values, subwords = _top_subwords(scores, search.top_k or search.beams + 1 + constraint.spare)
     if (proposed := constraint.propose(batch, state, scores)) is not None:
@@ -85,7 +85,7 @@ def _candidates(
 
 
 def _claims(ranks: Array, levels: Array | None) -> Array:
-    """How strongly each candidate claims a place in the beam: [B, K, C] to [B, K * C]."""
+    """Returns the scores [B, K * C] by which candidates [B, K, C] compete for the beam."""
     ranks = ranks.reshape(len(ranks), -1)
     if levels is None:
         return ranks
@@ -124,7 +124,7 @@ def _step(
     ends = (subwords == model.end_id) & (values > -jnp.inf)
     scale = (position + 1.0) ** search.length_penalty
 
-    # A hypothesis may end only where ending is among the row's `beams` best moves.
+    # A hypothesis may end only where ending is among the row's `beams` best candidates.
     claims = _claims(ranks, levels)
     among_best = (claims >= jax.lax.top_k(claims, beams)[0][:, -1:]).reshape(ranks.shape)
     ending = Found(
@@ -152,7 +152,7 @@ def _step(
 
 
 def _only(chosen: Array, rows: int, tree: Any) -> Any:
-    """The `chosen` of the `rows` in each array that has them, once or several times over."""
+    """Keeps the `chosen` rows of each array whose first axis holds `rows` once or several times."""
 
     def cut(x: Array) -> Array:
         if not x.ndim or len(x) == 1:
@@ -170,7 +170,7 @@ def run_search(
     batch: SearchBatch,
     length: int,
 ) -> Found:
-    """The finished hypotheses, best first. One that reaches its row's `limit` is dropped.
+    """Returns the finished hypotheses, best first. Any unfinished at its `limit` is dropped.
 
     `batch["limit"]` counts the end marker and is at most `length`. Sampling reads `batch["seed"]`.
     """

@@ -1,4 +1,4 @@
-"""The one decoder: lists of examples in, hypotheses out, batched over the local devices."""
+"""The decoder that turns lists of examples into hypotheses, batched over the local devices."""
 
 import dataclasses
 import functools
@@ -12,13 +12,13 @@ from paracore.runtime import batching
 from paracore.search.beam import Search, run_search
 from paracore.search.interfaces import Array, SearchConstraint, StepModel
 
-_IDLE_HYPOTHESES = 24  # On a CPU, a step's reading of the weights costs as much as so many.
+_IDLE_HYPOTHESES = 24  # On a CPU, reading a step's weights costs as much as this many hypotheses.
 
 
 @dataclasses.dataclass(frozen=True)
 class Hypothesis:
-    ids: tuple[int, ...]  # Without the end marker.
-    log_prob: float  # Summed, with the end marker's.
+    ids: tuple[int, ...]  # The subwords, without the end marker.
+    log_prob: float  # The sum over the subwords and the end marker.
     text: str = ""  # `TextModel.generate` fills it in: natural text, with the job's placeholders.
 
     @property
@@ -30,7 +30,7 @@ class Decoder:
     """An example holds the model's inputs, a `limit` on output subwords and, to sample, a `seed`.
 
     A bucket has room for outputs as long as its width. `subwords_per_batch` is divided among the
-    beams. With the `identity` of the model and its vocabulary, traces are kept.
+    beams. Given the `identity` of the model and its vocabulary, JAX traces are cached between runs.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Decoder:
         buckets: Sequence[int] = batching.BUCKETS,
         identity: str | None = None,
     ):
-        self._identity = identity and f"{identity} {type(constraint)}"
+        self._identity = f"{identity} {type(constraint)}" if identity else None
         self._model, self._constraint = model, constraint or SearchConstraint()
         self._subwords, self._buckets = subwords_per_batch, buckets
         self._compiled: dict[Search, batching.BatchedFunction] = {}
@@ -53,7 +53,7 @@ class Decoder:
     def __call__(
         self, replicated_params: Any, examples: Sequence[batching.Example], search: Search
     ) -> list[list[Hypothesis]]:
-        """Each example's finished hypotheses, best first. Nothing is ever returned cut short."""
+        """Returns each example's finished hypotheses, best first. None is ever truncated."""
         if not 1 <= search.results <= search.beams:
             raise InputError(f"cannot get {search.results} results from {search.beams} beams")
         if search not in self._compiled:
@@ -61,7 +61,7 @@ class Decoder:
                 functools.partial(self._search, search),
                 self._subwords // search.beams,
                 self._buckets,
-                self._identity and f"{self._identity} {search}",
+                f"{self._identity} {search}" if self._identity else None,
                 _IDLE_HYPOTHESES / search.beams,
             )
         # `room` puts each example in a bucket that is wide enough for its output.

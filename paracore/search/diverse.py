@@ -1,7 +1,7 @@
 """Diverse decoding (Kumar et al. 2019): each step's beam is a set picked for fidelity and variety.
 
-It works on subwords, and the model's own embeddings stand in for word vectors. In shapes, P is the
-pool of candidates, T their length and S the source's.
+It compares subwords, and the model's own embeddings stand in for word vectors. In shapes, P is the
+number of candidates in the pool, T their length and S the source's length.
 """
 
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ import jax.numpy as jnp
 from paracore.search.interfaces import Array, SearchBatch
 from paracore.search.logit_bias import LogitBias
 
-_POOL = 3  # Times the beam.
+_POOL = 3  # The size of the candidate pool, as a multiple of the beam width.
 _FIDELITY = 0.5  # The paper's lambda.
 _OVERLAP_WEIGHTS, _VARIETY_WEIGHTS = (1 / 3, 1 / 2, 1.0), (1.0, 1 / 2, 1 / 3)
 _TINY = 1e-9
 
 
 def _ngrams(ids: Array, real: Array) -> tuple[Array, Array]:
-    """Hashes [3, ..., T] of the 1- to 3-grams that end at each place, and which are real."""
+    """Returns hashes [3, ..., T] of the 1- to 3-grams ending at each place, and which are real."""
     hashes = [ids + 1]
     for _ in range(2):
         hashes.append(jnp.roll(hashes[-1], 1, -1) * 1_000_003 + ids + 1)
@@ -28,13 +28,13 @@ def _ngrams(ids: Array, real: Array) -> tuple[Array, Array]:
 
 
 def edit_distances(ids: Array, length: Array) -> Array:
-    """[P, P]: between the first `length` subwords of the rows of [P, T]."""
+    """Returns the edit distances [P, P] between the rows of [P, T], cut to `length` subwords."""
     places = jnp.arange(ids.shape[1] + 1)
 
     def next_row(index: Array, above: Array) -> Array:
         replaced = above[..., :-1] + (ids[:, index, None, None] != ids)
         row = jnp.concatenate([above[..., :1] + 1, jnp.minimum(replaced, above[..., 1:] + 1)], -1)
-        return jax.lax.cummin(row - places, axis=2) + places  # Insertions.
+        return jax.lax.cummin(row - places, axis=2) + places  # This accounts for insertions.
 
     first = jnp.broadcast_to(places, (len(ids), len(ids), len(places)))
     return jax.lax.fori_loop(0, length, next_row, first)[..., length]
@@ -43,7 +43,7 @@ def edit_distances(ids: Array, length: Array) -> Array:
 def pick_set(
     ids: Array, length: Array, alive: Array, source: Array, vectors: Array, count: int
 ) -> Array:
-    """Greedily, the `count` rows of `ids` that most raise the paper's submodular score."""
+    """Greedily picks the `count` rows of `ids` that most raise the paper's submodular score."""
     real, in_source = jnp.arange(ids.shape[1]) < length, source > 0
     ours, theirs = (
         v / jnp.linalg.norm(v, axis=-1, keepdims=True) for v in (vectors[ids], vectors[source])
@@ -56,7 +56,7 @@ def pick_set(
     shared = ((grams[..., None] == source_grams) & source_exists).any(-1) & exists
     overlap = jnp.array(_OVERLAP_WEIGHTS) @ shared.sum(-1)
 
-    # [3, P, T, P]: how often each n-gram of each candidate occurs in each candidate.
+    # `occurs` [3, P, T, P] counts how often each n-gram of each candidate occurs in each candidate.
     same = (grams[..., None, None] == grams[:, None, None]) & exists[:, None, None]
     occurs = same.sum(-1)
     own = jnp.moveaxis(jnp.diagonal(occurs, axis1=1, axis2=3), -1, 1)
@@ -80,7 +80,7 @@ def pick_set(
 
 
 class Diverse(LogitBias[SearchBatch]):
-    """Reads each row's `source` subwords from the batch."""
+    """A constraint that picks each beam with `pick_set`. It reads `source` from the batch."""
 
     def __init__(self, banned: Sequence[int], beams: int):
         super().__init__(banned)

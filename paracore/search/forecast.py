@@ -11,21 +11,19 @@ import jax.numpy as jnp
 
 from paracore.search.interfaces import Array
 
-_GAP = (
-    6  # Up to this many unused subwords between used ones count as reworded, not as still to come.
-)
+_GAP = 6  # Up to this many unused subwords between used ones count as reworded, not yet to come.
 
 
 class Coverage(NamedTuple):
     used: Array  # [..., N]: which of the source's subwords have been written.
-    place: Array  # Just after the last of them.
+    place: Array  # The source position just after the subword that was used last.
 
     @classmethod
     def start(cls, rows: int, beams: int, size: int) -> "Coverage":
         return cls(jnp.zeros((rows, beams, size), bool), jnp.zeros((rows, beams), jnp.int32))
 
     def after(self, source: Array, subwords: Array) -> "Coverage":
-        """Each subword uses up the nearest unused one like it, looking ahead first."""
+        """Marks each subword's nearest unused match in the source as used, looking ahead first."""
         places = jnp.arange(source.shape[-1])
         free = (source == subwords[..., None]) & ~self.used
         distance = (places - self.place[..., None]) % len(places)
@@ -34,7 +32,7 @@ class Coverage(NamedTuple):
         return Coverage(used, jnp.where(found, nearest + 1, self.place))
 
     def words_left(self, words: Array) -> Array:
-        """`words` counts the words that each source subword begins."""
+        """Returns how many source words remain. `words` counts those that each subword begins."""
         size, axis = words.shape[-1], self.used.ndim - 1
         places = jnp.arange(size)
         before = jax.lax.cummax(jnp.where(self.used, places, -1), axis)

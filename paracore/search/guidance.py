@@ -11,19 +11,19 @@ from paracore.search.interfaces import Array, StepModel
 
 
 def _by_beam(x: Array) -> Array:
-    """[2 * B, K, ...] to [B, K, 2, ...], so that search reorders both halves with the beams."""
+    """Turns [2 * B, K, ...] into [B, K, 2, ...], so both halves are reordered with the beams."""
     return jnp.stack(jnp.split(x, 2), axis=2)
 
 
 @dataclasses.dataclass(frozen=True)
 class Guided:
-    """Runs each row with its constraints and without, and exaggerates the difference.
+    """A model that runs each row with and without its constraints, and amplifies the difference.
 
     `batch["guidance"]` says by how much; 0 gives the model's own distribution.
     """
 
     model: StepModel
-    unsteered: Callable[[Any], Any]  # The model's inputs from a batch, less the constraints.
+    unsteered: Callable[[Any], Any]  # This returns a batch's model inputs without the constraints.
 
     @property
     def start_id(self) -> int:

@@ -23,7 +23,7 @@ from paracore.text.lexical import is_content_word
 from paracore.text.patterns import Pattern, words_in
 from paracore.text.style import Sentence
 
-_OFFERS = 3  # How many subwords of required words each hypothesis may try in a step.
+_OFFERS = 3  # The most subwords of required words that a hypothesis may try in one step.
 _PER_WORD = 8  # The levels that a whole word gains; each of its subwords gains one.
 _UNNATURAL = -4.0  # To stop with a lower log-probability than this is to cut the sentence short.
 _MAX_MISS = 20
@@ -38,26 +38,26 @@ _COLUMNS = (
 
 class _Role(enum.IntFlag):
     FIRST = enum.auto()
-    FLOATS = enum.auto()  # A first word that need not open the text.
+    FLOATS = enum.auto()  # The word is first in its pattern, but need not open the text.
     STAYS = enum.auto()  # Any words may follow it.
     LAST = enum.auto()
     REQUIRED = enum.auto()
     BANNED = enum.auto()
-    STEM = enum.auto()  # A banned word with which an allowed one begins, as state in state-run.
+    STEM = enum.auto()  # A banned word that begins an allowed one, as "state" does "state-run".
 
 
 class HardBatch(SearchBatch):
     """Each array is [B, N], padded with zeros, except that the last three are [B]."""
 
-    hashes: Array  # Of each pattern word.
-    possessives: Array  # The hash of the word with 's.
+    hashes: Array  # The hash of each pattern word.
+    possessives: Array  # The hash of each pattern word with 's appended.
     roles: Array
-    firsts: Array  # The place of the first word of its pattern.
+    firsts: Array  # The index of the first word of each word's pattern.
     offers: Array  # The subwords that spell the required words.
-    offered_after: Array  # The subword before each, or 0.
-    offered_for: Array  # The place of its word.
-    offer_levels: Array  # The progress that it makes.
-    source_words: Array  # How many words each subword of the source begins.
+    offered_after: Array  # The subword before each offer in its word, or 0.
+    offered_for: Array  # The index of the pattern word that each offer spells.
+    offer_levels: Array  # The levels of progress that each offer earns.
+    source_words: Array  # The number of words that each subword of the source begins.
     fewest: Array
     most: Array
     inner_stops: Array  # Whether a full stop may stand before the end.
@@ -67,18 +67,18 @@ class _State(NamedTuple):
     reading: Reading
     matched: Array  # [..., N]
     begun: Array  # Whether a word has been finished.
-    subword: Array  # The last one.
+    subword: Array  # The last subword written.
     coverage: Coverage
 
 
 def _roles(pattern: Pattern, common: _Role) -> list[_Role]:
     roles = [
-        common | _Role.STAYS * (place == len(run))
+        (common | _Role.STAYS) if place == len(run) else common
         for run in pattern.runs
         for place in range(1, len(run) + 1)
     ]
-    roles[0] |= _Role.FIRST | _Role.FLOATS * (not pattern.opens)
-    roles[-1] = (roles[-1] | _Role.LAST) & ~_Role(_Role.STAYS * pattern.closes)
+    roles[0] |= _Role.FIRST if pattern.opens else (_Role.FIRST | _Role.FLOATS)
+    roles[-1] = _Role.LAST | ((roles[-1] & ~_Role.STAYS) if pattern.closes else roles[-1])
     return roles
 
 
@@ -88,12 +88,12 @@ def _by_row(x: Array) -> Array:
 
 
 def _has(batch: HardBatch, role: _Role) -> Array:
-    """[B, 1, 1, N]: the words that have every part of `role`."""
+    """Returns a mask [B, 1, 1, N] of the pattern words that have every flag of `role`."""
     return (batch["roles"] & int(role) == int(role))[:, None, None]
 
 
 def _ready(batch: HardBatch, state: _State) -> Array:
-    """The words that would take a match further, if they came next."""
+    """Returns a mask of the pattern words that would extend a match if they came next."""
     may_begin = _has(batch, _Role.FLOATS) | ~state.begun[..., None]
     return jnp.where(_has(batch, _Role.FIRST), may_begin, jnp.roll(state.matched, 1, -1))
 
@@ -108,12 +108,12 @@ def _after_word(batch: HardBatch, state: _State, ended: Array, word: Array) -> _
 
 
 def _closed(batch: HardBatch, state: _State) -> _State:
-    """The state if the unfinished word went no further."""
+    """Returns the state as it would be if the unfinished word ended here."""
     return _after_word(batch, state, state.reading.in_word, state.reading.word)
 
 
 def _done(batch: HardBatch, state: _State) -> Array:
-    """The required words at or before the furthest match in their pattern."""
+    """Returns a mask of the required words at or before the furthest match in their pattern."""
     firsts = jnp.where(state.matched, batch["firsts"][:, None, None], _UNLIMITED)
     reached = jax.lax.cummin(firsts, axis=firsts.ndim - 1, reverse=True)
     return (reached <= jnp.arange(firsts.shape[-1])) & _has(batch, _Role.REQUIRED)
@@ -125,9 +125,9 @@ def _widened(state: _State) -> _State:
 
 
 class HardConstraints(LogitBias[HardBatch]):
-    """Forbids what breaks a hard control, and grades the rest by required words and foreseen length.
+    """Forbids candidates that break a hard control; grades others by required words and length.
 
-    No hypothesis may end, or write its final stop, before it meets every one. No word may
+    No hypothesis may end, or write its final stop, before it meets every hard control. No word may
     follow that stop, and none may pad itself by repeating a content word of the source.
     """
 
@@ -143,7 +143,7 @@ class HardConstraints(LogitBias[HardBatch]):
         )
 
     def example(self, controls: HardControls, source: Sentence) -> dict[str, Any]:
-        """What the batch must hold for one request, whose controls are in the model's terms."""
+        """Returns the batch's fields for one request, whose controls are in the model's terms."""
         allowed = words_in(source.text) + [w for p in controls.include for w in p.words]
         columns: dict[str, list[int]] = collections.defaultdict(list)
         for pattern in controls.include:
@@ -154,10 +154,10 @@ class HardConstraints(LogitBias[HardBatch]):
             is_stem = any(
                 word.lower().startswith(stem) and word.lower() != stem for word in allowed
             )
-            self._add_words(columns, phrase, _Role.BANNED | _Role.STEM * is_stem)
+            self._add_words(columns, phrase, _Role.BANNED | _Role.STEM if is_stem else _Role.BANNED)
         subwords = self._codec.encode(source)
         words = self._lexer.words_begun(subwords)
-        uncounted = len(source.text.split()) - sum(words)  # A lone dash, say.
+        uncounted = len(source.text.split()) - sum(words)  # The lexer skips a lone dash, say.
         typed = (word for p in controls.include for word in p.as_typed().words if "." in word)
         texts = [*typed, source.text]
         fewest, most = controls.length or (0, _UNLIMITED)
@@ -196,7 +196,7 @@ class HardConstraints(LogitBias[HardBatch]):
         return _State(reading, coverage.used, reading.in_word, reading.word, coverage)
 
     def _read(self, batch: HardBatch, state: _State, subwords: Array) -> _State:
-        """The state after each of the candidates [B, K, C]."""
+        """Returns the state after each of the candidates [B, K, C]."""
 
         def read(state: _State, run: Array) -> tuple[_State, None]:
             reading, ended = state.reading.after(run)
@@ -215,7 +215,7 @@ class HardConstraints(LogitBias[HardBatch]):
         return jax.tree.map(lambda x: x[:, :, 0], self._read(batch, state, tokens[..., None]))
 
     def _open_offers(self, batch: HardBatch, state: _State) -> Array:
-        """[B, K, N]: the offers that begin a word that is due, or go on with one."""
+        """Returns a mask [B, K, N] of the offers that begin or continue a word that is due."""
         here = _widened(state)
         closed, words = _closed(batch, here), batch["offered_for"][:, None]
         begins, goes_on = (

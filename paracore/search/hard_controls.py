@@ -14,7 +14,7 @@ _DETACHED = re.compile(r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m)\b)", re.I)  # As in to
 class HardControls:
     length: tuple[int, int] | None = None  # The fewest and the most words.
     include: tuple[Pattern, ...] = ()
-    exclude: tuple[Pattern, ...] = ()  # Phrases, each of one run.
+    exclude: tuple[Pattern, ...] = ()  # The banned phrases, each a single run of words.
     protect: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
@@ -29,7 +29,7 @@ class HardControls:
         return text
 
     def forces_change(self, source: str) -> bool:
-        """Whether the source as it stands has the wrong length or words."""
+        """Tells whether the source as it stands has the wrong length or the wrong words."""
         words, count = words_in(source), len(source.split())
         fewest, most = self.length or (count, count)
         return (
@@ -39,20 +39,20 @@ class HardControls:
         )
 
     def new_words(self, source: str) -> list[str]:
-        """The required words that `source` lacks."""
+        """Returns the required words that `source` lacks."""
         known = {word.lower() for word in words_in(source)}
         return [w for pattern in self.include for w in pattern.words if w.lower() not in known]
 
     def required_words(self) -> set[str]:
-        """In lower case."""
+        """Returns the required words, in lower case."""
         return {word.lower() for pattern in self.include for word in pattern.words}
 
     def named_words(self) -> set[str]:
-        """The words that are required or banned, in lower case."""
+        """Returns the words that are required or banned, in lower case."""
         return {word.lower() for p in (*self.include, *self.exclude) for word in p.words}
 
     def in_model_terms(self, written: str, masked: Masked) -> "HardControls":
-        """For the sentence as a model reads it, where `written` is how the user wrote it.
+        """Returns these controls for the sentence as a model reads it; the user typed `written`.
 
         Words become their placeholders, and protected spans become required phrases. The length
         loses what the user's text counts and the model's does not, such as detached punctuation.
@@ -60,8 +60,9 @@ class HardControls:
 
         def translated(text: str) -> str:
             for mark, original in masked.originals.items():
-                whole = r"(?<!\w)" * original[0].isalnum() + re.escape(original)
-                text = re.sub(whole + r"(?!\w)" * original[-1].isalnum(), mark, text, flags=re.I)
+                before = r"(?<!\w)" if original[0].isalnum() else ""
+                after = r"(?!\w)" if original[-1].isalnum() else ""
+                text = re.sub(before + re.escape(original) + after, mark, text, flags=re.I)
             return _DETACHED.sub("", text)
 
         def pattern(old: Pattern) -> Pattern:
@@ -71,9 +72,9 @@ class HardControls:
         visible = words_in(masked.sentence.text)
         spans = [Pattern.of_parts([translated(span)]) for span in self.protect if span in written]
         spans = [phrase for phrase in spans if phrase.matches(visible)]
-        extra = len(written.split()) - len(masked.sentence.text.split())
+        length, extra = self.length, len(written.split()) - len(masked.sentence.text.split())
         return HardControls(
-            self.length and (max(self.length[0] - extra, 1), max(self.length[1] - extra, 1)),
+            (max(length[0] - extra, 1), max(length[1] - extra, 1)) if length else None,
             tuple(p for p in (*map(pattern, self.include), *spans) if p.runs),
             tuple(p for p in map(pattern, self.exclude) if p.runs),
         )

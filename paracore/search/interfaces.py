@@ -1,4 +1,4 @@
-"""What the decoder asks of a model, and of a constraint."""
+"""The interfaces that a model and a constraint present to the decoder."""
 
 import dataclasses
 from typing import Any, Generic, Protocol, TypedDict, TypeVar
@@ -10,13 +10,13 @@ Array = jax.Array
 
 
 class SearchBatch(TypedDict):
-    """What a search reads of a batch. The model's own inputs lie beside it."""
+    """The fields of a batch that the search reads. The model's own inputs lie beside them."""
 
     limit: Array  # [B]: the most subwords in each output, with the end marker.
-    seed: Array  # [B], for sampling.
+    seed: Array  # [B]: each row's random seed, for sampling.
     source: Array  # [B, N]: the subwords of the source alone.
     biased: Array  # [B, N]: the subwords that have a logit bias.
-    biases: Array  # [B, N]: what is added to their scores.
+    biases: Array  # [B, N]: the logit bias of each of those subwords.
 
 
 B = TypeVar("B", bound=SearchBatch)
@@ -63,21 +63,21 @@ class SearchConstraint(Generic[B]):
     A constraint reads its request from the batch. Its state's arrays start with [B, K].
     """
 
-    spare = 0  # How many more of the model's likeliest subwords to try, since `grade` forbids some.
+    spare = 0  # The number of extra top subwords to try, since `grade` may forbid some.
 
     def start(self, batch: B, beams: int) -> Any:
         return ()
 
     def adjust(self, batch: B, state: Any, log_probs: Array) -> Array:
-        """The scores [B, K, V] that search goes by; minus infinity forbids a subword."""
+        """Returns the scores [B, K, V] that search ranks by; minus infinity forbids a subword."""
         return log_probs
 
     def propose(self, batch: B, state: Any, scores: Array) -> Array | None:
-        """Subwords [B, K, P] to try however unlikely they are; -1 stands for none."""
+        """Returns subwords [B, K, P] to try however unlikely they are; -1 stands for none."""
         return None
 
     def grade(self, batch: B, state: Any, subwords: Array, log_probs: Array) -> Array | None:
-        """A level of progress for each candidate [B, K, C]; a negative one forbids it.
+        """Returns each candidate's level of progress [B, K, C]; a negative level forbids it.
 
         The beam is shared out among the levels, so that likelier hypotheses cannot crowd out those
         that have met more of the constraint.
@@ -87,7 +87,7 @@ class SearchConstraint(Generic[B]):
     def choose(
         self, params: Any, batch: B, claims: Array, tokens: Array, subwords: Array, position: Array
     ) -> Array:
-        """The places [B, K] in `claims` [B, K * C] of the candidates that make the next beam."""
+        """Returns the indices [B, K] in `claims` [B, K * C] of the next beam's candidates."""
         return jax.lax.top_k(claims, subwords.shape[1])[1]
 
     def advance(self, batch: B, state: Any, tokens: Array) -> Any:

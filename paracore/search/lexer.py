@@ -33,13 +33,13 @@ def word_hash(word: str) -> int:
 
 
 class Reading(NamedTuple):
-    """Where a hypothesis stands in its text."""
+    """The lexer's state after the text of a hypothesis so far."""
 
     word: Array  # The hash of the unfinished word.
     in_word: Array
-    joiner: Array  # A hyphen or apostrophe after it, which belongs to it only if letters follow.
+    joiner: Array  # A hyphen or apostrophe after the word, part of it only if letters follow.
     counted: Array  # Whether there have been letters since the last space.
-    length: Array  # The stretches between spaces that hold letters.
+    length: Array  # The number of stretches between spaces that hold letters.
 
     @classmethod
     def start(cls, shape: tuple[int, ...]) -> "Reading":
@@ -47,7 +47,7 @@ class Reading(NamedTuple):
         return cls(zeros, no, zeros, no, zeros)
 
     def after(self, run: Array) -> tuple["Reading", Array]:
-        """Also returns whether the run ended the unfinished word."""
+        """Returns the state after `run`, and whether the run ended the unfinished word."""
         kind, code, shift = run
         letters, idle = kind == _LETTERS, kind == _NOTHING
         joins = (kind == _JOINER) & self.in_word & (self.joiner == 0)
@@ -74,7 +74,7 @@ class Lexer:
 
     @staticmethod
     def _split(spelling: bytes) -> list[tuple[int, int, int]]:
-        """Each run's kind, its hash, and the factor by which it shifts the hash before it."""
+        """Returns each run's kind, its hash, and the factor that shifts the hash before it."""
         text = spelling.decode("utf-8", "surrogateescape").translate(STRAIGHT_QUOTES).lower()
         return [
             (
@@ -86,14 +86,15 @@ class Lexer:
         ]
 
     def words_begun(self, subwords: Sequence[int]) -> list[int]:
-        """What each of these subwords in turn adds to `Reading.length`."""
+        """Returns what each of these subwords in turn adds to `Reading.length`."""
         begun, counted = [0] * len(subwords), False
         for index, subword in enumerate(subwords):
             for kind, _, _ in self._runs[subword]:
-                begun[index] += kind == _LETTERS and not counted
+                if kind == _LETTERS and not counted:
+                    begun[index] += 1
                 counted = kind == _LETTERS or (counted and kind != _SPACE)
         return begun
 
     def runs(self, subwords: Array) -> Array:
-        """[R, 3, ...]: what `Reading.after` takes, for each of a subword's runs in turn."""
+        """Returns the subwords' runs [R, 3, ...], each in the form that `Reading.after` takes."""
         return jnp.moveaxis(jnp.asarray(self._table)[subwords], (-2, -1), (0, 1))

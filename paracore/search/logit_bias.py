@@ -9,7 +9,7 @@ from paracore.search.interfaces import Array, B, SearchConstraint
 
 
 class LogitBias(SearchConstraint[B]):
-    """Adds each row's biases to its scores, and forbids the `banned` subwords in every row."""
+    """Adds each row's logit biases to its scores, and forbids the `banned` subwords in all rows."""
 
     def __init__(self, banned: Sequence[int] = ()):
         self._banned = np.array(banned, np.int32)

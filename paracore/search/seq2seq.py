@@ -16,7 +16,7 @@ from paracore.search.decoder import Decoder, Hypothesis
 from paracore.search.interfaces import FlaxStepModel, SearchConstraint, StepModel
 from paracore.text.vocabulary import BOS, EOS
 
-FEW_BUCKETS = (32, 64, 128, 256, 512)  # These suit a search that is slow to compile.
+FEW_BUCKETS = (32, 64, 128, 256, 512)  # The bucket widths for a search that is slow to compile.
 
 J = TypeVar("J")  # A job is whatever the model needs in order to write one output.
 
@@ -29,7 +29,7 @@ class Seq2Seq(abc.ABC, Generic[J]):
 
     start_id, end_id = BOS, EOS
     buckets: Sequence[int] = batching.BUCKETS
-    subwords_per_batch = 4096  # This counts all beams on one device.
+    subwords_per_batch = 4096  # The most subwords in one device's batch, counting all beams.
     base: Any = None
 
     def __init__(self, network: nn.Module):
@@ -40,7 +40,7 @@ class Seq2Seq(abc.ABC, Generic[J]):
         """Returns the network's inputs, and a `limit` on the output's subwords."""
 
     def completed(self, examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Adds whatever is best worked out for many examples together."""
+        """Returns the examples with any fields that are best computed for many at once."""
         return examples
 
     def step_model(self) -> StepModel:
@@ -48,7 +48,7 @@ class Seq2Seq(abc.ABC, Generic[J]):
 
     @property
     def identity(self) -> str:
-        """Names all that a compiled program takes from this model, beside its weights."""
+        """Names all that a compiled function takes from this model, apart from its weights."""
         return f"{type(self)} {self.network!r}"
 
     def set_weights(self, params: dict[str, Any], precision: str = "float32") -> None:

@@ -46,7 +46,7 @@ class Job:
     rules: Sequence[str] = ()
 
     def copying(self) -> "Job":
-        """Returns the job of writing the same sentence in its own order, with nothing else asked."""
+        """Returns the job of writing the same sentence in its own order, with no controls."""
         return Job(self.sentence)
 
 
@@ -88,7 +88,7 @@ class TextModel(Seq2Seq[J]):
         return self._decoders[key]
 
     def _biases(self, job: J, source: list[int]) -> dict[int, float]:
-        """A bias acts on a word's first subword, unless that stands in other words too."""
+        """Puts each logit bias on its word's first subword, unless other source words share it."""
         biases = {}
         for word, bias in job.logit_bias.items():
             for form in (word, word.lower(), word.capitalize()):

@@ -1,4 +1,4 @@
-"""The built-in parser: runs the network and turns its scores into trees."""
+"""The built-in parser, which runs the network and turns its scores into trees."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ from paracore.text.tokens import Token, words_of
 from paracore.text.wordpieces import WordPieces
 
 WEIGHTS = Path(__file__).parent / "weights"
-_SPAN_THRESHOLD = -0.3  # On the logit; chosen on the development trees.
+_SPAN_THRESHOLD = -0.3  # The logit that a span must exceed, chosen on the development trees.
 
 
 class BuiltinParser:

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def _crossing_words(heads: Sequence[int]) -> np.ndarray:
-    """For each word, whether the arc to its head crosses another arc."""
+    """Returns, for each word, whether the arc to its head crosses another arc."""
     words = np.arange(1, len(heads) + 1)
     low, high = np.minimum(words, heads)[:, None], np.maximum(words, heads)[:, None]
     crossing = (low < low.T) & (high > low.T) & (high < high.T)
@@ -33,7 +33,7 @@ def projective(heads: Sequence[int]) -> list[int]:
 
 
 def best_tree(scores: np.ndarray) -> list[int]:
-    """The best projective tree with one root, by Eisner's algorithm.
+    """Returns the highest-scoring projective tree with one root, by Eisner's algorithm.
 
     `scores[word, head]` has a row for each word, and a first column for the root.
     """

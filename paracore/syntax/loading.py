@@ -9,7 +9,7 @@ from paracore.syntax.stanza_parser import StanzaParser
 
 
 def load_parser(name: str = "builtin") -> Parser:
-    """The name is `builtin`, `stanza`, or the folder of a parser trained with configs/parser.py."""
+    """Loads `builtin`, `stanza`, or the folder of a parser trained with configs/parser.py."""
     if name == "stanza":
         return StanzaParser()
     if name != "builtin" and not Path(name).is_dir():

@@ -16,7 +16,7 @@ _REACH = 24  # Distances beyond this share one learnt bias.
 
 
 def encode_words(subwords: WordPieces, words: Sequence[str]) -> dict[str, list[int]]:
-    """The network's inputs. `shapes` gives back what uncased subwords lose: case and word starts."""
+    """Returns the network's inputs. `shapes` marks case and word starts, which subwords lose."""
     example = subwords.encode(words)
     caseless = not any(character.isupper() for word in words for character in word)
     cases = [0 if caseless else 1 + word[:1].isupper() + word.isupper() for word in words]
@@ -26,7 +26,7 @@ def encode_words(subwords: WordPieces, words: Sequence[str]) -> dict[str, list[i
 
 
 class _Biaffine(nn.Module):
-    """Scores every pair of positions: [B, S, D] to [B, S, S]."""
+    """Scores every pair of positions, mapping [B, S, D] to [B, S, S]."""
 
     width: int
 
@@ -56,7 +56,7 @@ class Scorers(nn.Module):
     def __call__(
         self, encoder_params: Any, batch: dict[str, Array], rows: Array | None = None
     ) -> dict[str, Array]:
-        """Label logits are for the batch's `starts` and `ends` if it has them, else all spans."""
+        """Returns all logits. Labels cover the batch's `starts` and `ends`, or else all spans."""
         slots, zeros = batch["slots"], nn.initializers.zeros
         size = self.encoder.config.width
         shapes = nn.Embed(_SHAPES, size, embedding_init=zeros, name="shapes")(batch["shapes"])
@@ -88,11 +88,11 @@ class Scorers(nn.Module):
         return {
             "tags": Dense(self.tags, name="tags")(x)[:, 1:],
             "heads": jnp.where(allowed, _Biaffine(self.width, name="heads")(x), MASKED)[:, 1:],
-            "spans": _Biaffine(self.width, name="spans")(gaps) - 2,  # Most spans are no phrase.
+            "spans": _Biaffine(self.width, name="spans")(gaps) - 2,  # Few spans are phrases.
             "labels": Dense(self.labels, name="labels")(nn.relu(ends)),
         }
 
 
 def _shift(x: Array, by: int) -> Array:
-    """Each position's neighbour `by` places to the right; zeros beyond the ends."""
+    """Returns each position's neighbour `by` places to the right, with zeros beyond the ends."""
     return jnp.pad(x, ((0, 0), (1, 1), (0, 0)))[:, 1 + by : x.shape[1] + 1 + by]

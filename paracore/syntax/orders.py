@@ -1,4 +1,4 @@
-"""Order vectors, and deriving one from a sentence's alignment with another.
+"""Order vectors, and ways to derive one from a sentence's alignment with another.
 
 `order[i]` is the rank, counted from 1, at which source token i should be expressed. It is
 indexed by source position: it is not the list of source positions in their new order.
@@ -21,7 +21,7 @@ _Block = list[int]  # Token positions that move together.
 
 _NEARNESS = 0.05  # Similarities this close count as a tie, which the nearer position wins.
 _SURE_SIMILARITY = 0.45
-# A phrase with one match moves only if that is this close: for a content word, and for any other.
+# The similarity that a phrase's only match needs to move it, for content and function words.
 _LONE_CONTENT_WORD, _LONE_FUNCTION_WORD = 0.65, 0.87
 
 
@@ -30,7 +30,7 @@ def identity(length: int) -> Order:
 
 
 def from_sequence(positions: Sequence[int]) -> Order:
-    """The order in which the source positions, counted from 0, are visited as listed."""
+    """Returns the order that visits the source positions, counted from 0, as they are listed."""
     return tuple((np.argsort(positions) + 1).tolist())
 
 
@@ -39,7 +39,7 @@ def rearranged(items: Sequence[T], order: Sequence[int]) -> list[T]:
 
 
 def cuts(order: Sequence[int]) -> int:
-    """At how many places the source must be cut so that its parts can be put in `order`."""
+    """Counts the places where the source must be cut so that its parts can be put in `order`."""
     return sum(after != before + 1 for before, after in itertools.pairwise(order))
 
 
@@ -59,7 +59,7 @@ def _prefer_near(similarity: np.ndarray) -> np.ndarray:
 
 
 def links(similarity: np.ndarray) -> list[int]:
-    """Each source word's most similar target word."""
+    """Returns the position of each source word's most similar target word."""
     return _prefer_near(similarity).argmax(1).tolist()
 
 
@@ -83,13 +83,13 @@ def _traverse(
 
 
 def pseudo_gold(heads: Sequence[int], similarity: np.ndarray) -> Order:
-    """The paper's order: every word is placed by its own most similar target word."""
+    """Returns the paper's order, which places every word by its own most similar target word."""
     keys = links(similarity)
     return from_sequence(_traverse(heads, lambda _, blocks: [keys[word] for word in blocks]))
 
 
 def phrasal(words: Sequence[str], heads: Sequence[int], similarity: np.ndarray) -> Order:
-    """Like `pseudo_gold`, but only on good evidence, so that whole phrases move as SOW moves them.
+    """Returns an order like `pseudo_gold`'s, but from sure matches, so phrases move as in SOW.
 
     Only mutual best matches count. A subtree goes where the median of its content words goes,
     one with no match or a single loose one stays beside its neighbour, and the final punctuation

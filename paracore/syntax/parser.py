@@ -1,4 +1,4 @@
-"""The one interface to parsers."""
+"""The interface that all parsers share."""
 
 import dataclasses
 import functools
@@ -13,7 +13,7 @@ from paracore.text.tokens import MAX_TOKENS, Token, split_on_spaces, tokenize, w
 
 @dataclasses.dataclass(frozen=True)
 class Parse:
-    """One sentence. `heads[i]` is token i's head, counted from 1; 0 marks the root."""
+    """One sentence's parse. `heads[i]` is token i's head, counted from 1; 0 marks the root."""
 
     tokens: tuple[Token, ...]
     tree: Tree
@@ -42,10 +42,10 @@ class Parse:
 
 
 class Parser(Protocol):
-    name: str  # Changes when the parses may: it is part of prepared records' fingerprint.
+    name: str  # It changes whenever the parses may, as prepared records' fingerprints include it.
 
     def parse(self, sentences: Sequence[Sequence[Token]]) -> list[Parse]:
-        """One parse for each sentence, over exactly the tokens given."""
+        """Returns one parse for each sentence, over exactly the tokens given."""
 
 
 def check_length(tokens: Sequence[Token]) -> None:
@@ -58,7 +58,7 @@ def check_length(tokens: Sequence[Token]) -> None:
 def parse_lines(
     parser: Parser, lines: Sequence[str], pretokenized: bool
 ) -> list[list[Parse] | InputError]:
-    """The parses of each line's sentences, or why there are none. A blank line has no sentences."""
+    """Returns the parses of each line's sentences, or its error. A blank line has no sentences."""
 
     def attempt(chosen: Sequence[str]) -> list[list[Parse] | InputError]:
         split = [

@@ -40,7 +40,7 @@ class Abstraction(NamedTuple):
         return Abstraction(self.whole, self.y, self.x)
 
     def units(self) -> list[Span]:
-        """Left to right: the two placeholders' spans, and each other word's."""
+        """Returns the spans of the two placeholders and of every other word, left to right."""
         inside = {*range(*self.x), *range(*self.y)}
         return sorted(
             [self.x, self.y, *((i, i + 1) for i in range(*self.whole) if i not in inside)]
@@ -52,7 +52,7 @@ class Abstraction(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """The same letter marks aligned phrases. `score` is the weaker of their alignments'."""
+    """A rule in which one letter marks aligned phrases. `score` is the lower alignment score."""
 
     source: Abstraction
     target: Abstraction
@@ -62,7 +62,7 @@ class Rule(NamedTuple):
         return (self.source.x < self.source.y) != (self.target.x < self.target.y)
 
     def reversed(self) -> "Rule":
-        """From target to source, with X again the leftmost placeholder of the input."""
+        """Returns the rule from target to source, with X again its input's leftmost placeholder."""
         if self.target.y < self.target.x:
             return Rule(self.target.renamed(), self.source.renamed(), self.score)
         return Rule(self.target, self.source, self.score)
@@ -76,8 +76,8 @@ def _membership(spans: Sequence[Span], length: int) -> np.ndarray:
 def _phrase_scores(
     similarity: np.ndarray, inside: list[np.ndarray], idf: list[np.ndarray]
 ) -> np.ndarray:
-    """[source phrases, target phrases]: IDF-weighted F1 in which one-sided matches count half."""
-    # For each side: [the other side's phrases, own words, the other side's words].
+    """Returns IDF-weighted F1 as [source phrases, target phrases]. One-sided matches count half."""
+    # Each side's array is [the other side's phrases, own words, the other side's words].
     within = [
         np.where(inside[1][:, None], similarity, -1),
         np.where(inside[0][:, None], similarity.T, -1),
@@ -95,7 +95,7 @@ def _phrase_scores(
 def align_phrases(
     trees: tuple[Tree, Tree], similarity: np.ndarray, idf: list[np.ndarray]
 ) -> list[Aligned]:
-    """The pairs of phrases, single words included, in which each is the other's best."""
+    """Returns the pairs of phrases, single words included, that are each other's best match."""
     spans = [[node.span for node in tree.collapsed().nodes()] for tree in trees]
     inside = [_membership(side, len(tree)) for side, tree in zip(spans, trees, strict=True)]
     scores = _phrase_scores(similarity, inside, idf)
@@ -115,7 +115,7 @@ def _holds(outer: Aligned, inner: Aligned) -> bool:
 def extract_rules(
     aligned: Sequence[Aligned], source: Sequence[str], target: Sequence[str]
 ) -> list[Rule]:
-    """Every two aligned phrases, abstracted inside their lowest common aligned ancestor."""
+    """Returns rules that abstract two aligned phrases in their lowest common aligned ancestor."""
     source, target = [w.lower() for w in source], [w.lower() for w in target]
     sentences = Aligned((0, len(source)), (0, len(target)), 0.0)
     by_size = sorted(aligned, key=lambda pair: pair.source[1] - pair.source[0])

@@ -1,4 +1,4 @@
-"""Stanza behind the parser interface. It is given our tokens, so the offsets hold."""
+"""Stanza behind the parser interface. It is given our tokens, so their offsets stay valid."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from paracore.text.tokens import Token, plain_form
 
 
 def _convert(node: Any, start: int) -> Tree:
-    """Walks Stanza's tree: its printed form is ambiguous when a token holds a space."""
+    """Converts Stanza's tree by node, as its printed form is ambiguous if a token holds a space."""
     if node.is_preterminal():
         return Tree(node.label, start, start + 1)
     children: list[Tree] = []

@@ -28,7 +28,7 @@ LABELS = ("ROOT", *PHRASES, *TAGS)  # Stored models number their symbols by this
 
 @dataclasses.dataclass(frozen=True)
 class Template:
-    """A leaf stands for any subtree with its label."""
+    """A tree of labels, in which a leaf stands for any subtree with its label."""
 
     label: str
     children: tuple["Template", ...] = ()
@@ -42,7 +42,7 @@ class Template:
 
     @property
     def depth(self) -> int:
-        """Levels below this node. The paper's top-2 tree has a depth of two."""
+        """Counts the levels below this node. The paper's top-2 tree has a depth of two."""
         return max((child.depth + 1 for child in self.children), default=0)
 
     def top(self, depth: int) -> "Template":
@@ -57,12 +57,12 @@ class Template:
         return [node.label for node in self.nodes() if not node.children]
 
     def parts(self) -> list[str]:
-        """The leaves, less punctuation."""
+        """Returns the labels of the leaves, without punctuation."""
         return [label for label in self.leaves() if label not in MARKS]
 
     @property
     def is_full(self) -> bool:
-        """Whether it goes down to every word's tag."""
+        """Tells whether the template goes down to every word's tag."""
         return all(label in TAGS for label in self.leaves())
 
     def with_stop_of(self, sentence: "Template") -> "Template":
@@ -78,7 +78,7 @@ class Template:
         return Template(self.label, (*others, Template(clause.label, parts)))
 
     def misfit(self, whole: "Template") -> int:
-        """How many nodes must be relabelled, added or removed for `whole` to fit; 0 if it does."""
+        """Counts the nodes to relabel, add or remove for `whole` to fit, which is 0 if it does."""
         changed = int(self.label != whole.label)
         if not self.children:
             return changed
@@ -104,7 +104,7 @@ def _label(written: str) -> str:
 
 
 def read_template(text: str) -> Template:
-    """Reads a bracketed tree, with or without ROOT. Words under its tags are passed over."""
+    """Reads a bracketed tree, with or without ROOT. Words under its tags are ignored."""
     stack: list[tuple[str, list[Template]]] = [("", [])]
     for match in re.finditer(r"\(\s*([^\s()]*)|[^\s()]+|\)", text):
         if match[1] is not None:

@@ -28,7 +28,7 @@ class Tree:
         return self.start, self.end
 
     def nodes(self) -> Iterator["Tree"]:
-        """This node and all below it, parents first, left to right."""
+        """Yields this node and all below it, parents first, left to right."""
         stack = [self]
         while stack:
             node = stack.pop()
@@ -39,13 +39,13 @@ class Tree:
         return [node.label for node in self.nodes() if not node.children]
 
     def collapsed(self) -> "Tree":
-        """The tree with each chain of only children replaced by its lowest node."""
+        """Returns the tree with each chain of only children replaced by its lowest node."""
         if len(self.children) == 1:
             return self.children[0].collapsed()
         return dataclasses.replace(self, children=tuple(c.collapsed() for c in self.children))
 
     def chains(self) -> dict[Span, tuple[str, ...]]:
-        """The phrase labels of each span, outermost first, without ROOT and the tags."""
+        """Returns the phrase labels of each span, outermost first, without ROOT and the tags."""
         chains: dict[Span, tuple[str, ...]] = {}
         for node in self.nodes():
             if node.children and node.label != "ROOT":
@@ -60,7 +60,7 @@ class Tree:
 
 
 def build_tree(tags: Sequence[str], chains: dict[Span, tuple[str, ...]]) -> Tree:
-    """The inverse of `Tree.chains`. The spans must not cross."""
+    """Builds a tree, as the inverse of `Tree.chains`. The spans must not cross."""
     tops = {index: Tree(tag, index, index + 1) for index, tag in enumerate(tags)}
     for start, end in sorted(chains, key=lambda span: span[1] - span[0]):
         nodes = tuple(tops.pop(index) for index in range(start, end) if index in tops)

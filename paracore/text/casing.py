@@ -1,4 +1,4 @@
-"""Text in capitals or title case, which the models would take for names and leave alone."""
+"""Undoes and restores capitals and title case, which the models would mistake for names."""
 
 import dataclasses
 import re
@@ -18,7 +18,7 @@ def _words(text: str) -> list[str]:
 
 
 def _respelt(text: str, spell: Callable[[str, bool], str]) -> str:
-    """`spell` gets each word outside the verbatim spans, and whether it is the first."""
+    """Replaces each word outside the verbatim spans with `spell(word, is_first)`."""
     first = next((match.start() for match in _WORD.finditer(text)), 0)
     return _WORD.sub(lambda m: m[0] if m[1] else spell(m[0], m.start() == first), text)
 
@@ -44,7 +44,7 @@ class Casing:
         return len(major) > _FEWEST_WORDS and not any(map(str.islower, major))
 
     def undone(self) -> str:
-        """The sentence in ordinary case, with every character at its old offset."""
+        """Returns the sentence in ordinary case, with every character at its old offset."""
         is_upper = self._is_upper
 
         def spell(word: str, is_first: bool) -> str:
@@ -56,7 +56,7 @@ class Casing:
         return _respelt(self.written, spell) if is_upper or self._is_title else self.written
 
     def redone(self, output: str) -> str:
-        """An output in the sentence's case."""
+        """Returns `output` in the case that the sentence was written in."""
         if self._is_upper:
             return _respelt(output, lambda word, _: word.upper())
         if not self._is_title:

@@ -1,4 +1,4 @@
-"""Sentences to a model's subwords and back, for T5 and for the models trained from scratch."""
+"""Converts sentences to subwords and back, for T5 and for the models trained from scratch."""
 
 import abc
 import functools
@@ -16,20 +16,20 @@ class Codec(abc.ABC):
     start_id: int
     end_id: int
     never_written: Sequence[int]
-    digest: str  # Of the vocabulary.
+    digest: str  # A hash of the vocabulary.
 
     @property
     @abc.abstractmethod
     def spellings(self) -> list[bytes]:
-        """What each subword adds to natural text, in UTF-8, with the space before it."""
+        """Returns the UTF-8 bytes that each subword adds to natural text, with any space before."""
 
     @abc.abstractmethod
     def encode(self, sentence: Sentence) -> list[int]:
-        """The sentence's subwords and the end marker."""
+        """Returns the sentence's subword ids, followed by the end marker."""
 
     @abc.abstractmethod
     def decode(self, ids: Sequence[int], source: Sentence, opens_with_name: bool) -> str:
-        """Natural text, with the source's placeholders."""
+        """Returns the natural text that `ids` spell, with placeholders still in it."""
 
     @abc.abstractmethod
     def can_write(self, word: str) -> bool: ...
@@ -39,7 +39,7 @@ class Codec(abc.ABC):
 
     @functools.cached_property
     def caseless(self) -> np.ndarray:
-        """For each subword, the same in lower case, where there is one."""
+        """Returns the id of each subword's lower-case form, or its own id if there is none."""
         numbers = {text: subword for subword, text in enumerate(self.spellings) if text}
         return np.array(
             [numbers.get(t.lower(), subword) for subword, t in enumerate(self.spellings)]
@@ -52,7 +52,7 @@ class Codec(abc.ABC):
         return self.encode(Sentence((word,), (False,)))[:-1]
 
     def first_subword(self, word: str) -> int:
-        """The first that is more than a space."""
+        """Returns the first subword of `word` that is more than a space."""
         subwords = self.subwords_of(word)
         return next(
             (subword for subword in subwords if self.spellings[subword].strip()), subwords[0]
@@ -91,7 +91,7 @@ class T5Codec(Codec):
 
 
 class TokenCodec(Codec):
-    """Reads and writes lower-cased tokens; case comes back from the source."""
+    """Reads and writes lower-cased tokens; decoding restores case from the source."""
 
     start_id, end_id = vocabulary.BOS, vocabulary.EOS
     never_written = (vocabulary.PAD, vocabulary.BOS, vocabulary.UNKNOWN, vocabulary.X, vocabulary.Y)
@@ -103,7 +103,7 @@ class TokenCodec(Codec):
     @functools.cached_property
     def spellings(self) -> list[bytes]:
         spelt = map(self.vocabulary.spelling, range(len(self.vocabulary)))
-        return [text[1:] if text.startswith(b" '") else text for text in spelt]  # A clitic's.
+        return [text[1:] if text.startswith(b" '") else text for text in spelt]  # Clitics attach.
 
     def encode(self, sentence: Sentence) -> list[int]:
         return [
@@ -114,12 +114,12 @@ class TokenCodec(Codec):
     def decode(self, ids: Sequence[int], source: Sentence, opens_with_name: bool) -> str:
         first, *rest = map(plain_form, source.words)
         keeps_case = opens_with_name or first == "I" or not first.istitle()
-        cased = {word.lower(): word for word in [first] * keeps_case + rest}
+        cased = {word.lower(): word for word in ([first, *rest] if keeps_case else rest)}
         words = [cased.get(str(word), str(word)) for word in self.vocabulary.words(ids)]
         return style.join(words, style.natural_spaces(words))
 
     def can_write(self, word: str) -> bool:
-        return True  # Its vocabulary spells anything.
+        return True  # The vocabulary falls back to bytes, so it can spell any word.
 
     def mask(self, sentence: Sentence) -> placeholders.Masked:
         return placeholders.Masked(sentence, {})

@@ -60,7 +60,7 @@ def _units(words: Iterable[str]) -> set[str]:
 
 
 def _units_counted(lowered: str) -> set[str]:
-    """Those that follow a number."""
+    """Returns the units that directly follow a number."""
     numbers = "|".join(_NUMBER_WORDS.keys() - set(_ORDINALS.split()))
     return _units(re.findall(rf"(?:\d|\b(?:{numbers})\b)(?=[- ]?({_UNIT_WORD}))", lowered))
 
@@ -68,10 +68,10 @@ def _units_counted(lowered: str) -> set[str]:
 def changed_fact(
     source: str, output: str, names: Iterable[str] = (), free: Iterable[str] = ()
 ) -> str | None:
-    """What differs, if anything: `numbers`, `units` or `names`.
+    """Returns the kind of fact that differs (`numbers`, `units` or `names`), or None.
 
     Names are capitalised words inside a sentence. Pass a tagger's proper nouns as `names` to
-    cover a source's first word and lower-cased text. The `free` words may come and go.
+    cover a source's first word and lower-cased text. The `free` words may be added or dropped.
     """
     a, b = (text.lower().translate(STRAIGHT_QUOTES) for text in (source, output))
     excused = " ".join(free)
@@ -92,7 +92,7 @@ def changed_fact(
 
 
 def facts_kept(source: str, target: str) -> bool:
-    """For picking training pairs: no fact has changed, and both sides negate as often."""
+    """Tells whether a training pair keeps every fact and has as many negations on each side."""
     a, b = (_NEGATION.findall(text.lower().translate(STRAIGHT_QUOTES)) for text in (source, target))
     return len(a) == len(b) and changed_fact(source, target) is None
 
@@ -103,7 +103,7 @@ def _unusual_letters(text: str) -> collections.Counter[str]:
 
 
 def lost_spelling(source: str, output: str, free: Iterable[str] = ()) -> str | None:
-    """What did not come back as it was written, if anything: a number, a symbol or an accent."""
+    """Returns what the output respelt (a number, a symbol or an accented word), or None."""
     excused = " ".join(free)
     amounts, kept = (collections.Counter(_AMOUNT.findall(text)) for text in (source, output))
     if any(not _numbers(amount).keys() & _numbers(excused).keys() for amount in amounts - kept):

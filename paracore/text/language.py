@@ -1,4 +1,4 @@
-"""Whether a sentence is English."""
+"""Detects sentences that are not in English."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ def _identifier() -> Any:
 
 
 def is_foreign(words: Sequence[str], knows: Callable[[str], bool]) -> bool:
-    """`knows` tells common English words.
+    """Tells whether `words` are not English. `knows` tells whether one is a common English word.
 
     A language identifier is slow to load and unsure of short sentences, so it is asked only if
     many words are not common ones. Capitalised words may be names, and do not count.

@@ -22,7 +22,7 @@ FUNCTION_WORDS = frozenset(
         more most other same own few""",
     )
 )
-_REORDERED_BELOW = 0.7  # In Kendall's tau.
+_REORDERED_BELOW = 0.7  # The threshold on Kendall's tau.
 _SPELT_OUT = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will", "'m": " am"}
 _IRREGULAR = {"can't": "can not", "cannot": "can not", "won't": "will not"}
 
@@ -32,7 +32,7 @@ def is_content_word(token: str) -> bool:
 
 
 def bare_words(text: str) -> list[str]:
-    """A text's words, less case and punctuation, and with contractions spelt out."""
+    """Returns a text's words in lower case, without punctuation and with contractions spelt out."""
     text = re.sub(r" (?=n't|'[a-z]{1,2}\b)", "", text.lower().translate(STRAIGHT_QUOTES))
     if "'" in text or "cannot" in text:
         for short, long in (*_IRREGULAR.items(), *_SPELT_OUT.items()):
@@ -43,12 +43,12 @@ def bare_words(text: str) -> list[str]:
 
 
 def overlap(a: Sequence[str], b: Sequence[str]) -> float:
-    """The Dice coefficient of two sets of words."""
+    """Returns the Dice coefficient of two sets of words."""
     return 2 * len(set(a) & set(b)) / max(len(set(a)) + len(set(b)), 1)
 
 
 def kendall_tau(a: Sequence[int], b: Sequence[int]) -> float:
-    """Between two rankings of the same items; 1 when there are fewer than two."""
+    """Returns Kendall's tau between two rankings of the same items, or 1 for fewer than two."""
     if len(a) < 2:
         return 1.0
     agreement = np.sign(np.subtract.outer(a, a) * np.subtract.outer(b, b))
@@ -56,7 +56,7 @@ def kendall_tau(a: Sequence[int], b: Sequence[int]) -> float:
 
 
 def shared_word_tau(a: Sequence[str], b: Sequence[str]) -> float:
-    """Kendall's tau over the words that occur exactly once in each sentence."""
+    """Returns Kendall's tau over the words that occur exactly once in each sentence."""
     counts_a, counts_b = collections.Counter(a), collections.Counter(b)
     places = [b.index(word) for word in a if counts_a[word] == counts_b[word] == 1]
     return kendall_tau(range(len(places)), places)

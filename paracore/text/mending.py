@@ -1,4 +1,4 @@
-"""Gives an output back the small details of spelling that a model drops from its source."""
+"""Restores to an output the small details of spelling that a model drops from its source."""
 
 import re
 
@@ -19,12 +19,12 @@ def with_abbreviations(output: str, source: Sentence) -> str:
 
 
 def with_units(output: str, source: Sentence) -> str:
-    """Spells a number and the short word after it as the source does: `5 MB`, `9 a.m.`"""
+    """Spells a number and the short word after it as the source does, as in `5 MB` or `9 a.m.`"""
     for match in re.finditer(
         r"(?<![\w.,:])(\d[\d.,:]*) ((?:[A-Za-z]\.){2}|[A-Za-z]{1,4}\b)", source.text
     ):
         letters = r"\.?".join(match[2].replace(".", ""))
-        stop = r"\.?" * match[2].endswith(".")
+        stop = r"\.?" if match[2].endswith(".") else ""
         run_together = rf"(?<![\w.,:]){re.escape(match[1])} ?{letters}\b{stop}"
         if match[0] not in output:
             output = re.sub(run_together, match[0], output, count=1, flags=re.IGNORECASE)
@@ -47,7 +47,7 @@ def with_ending(output: str, source: Sentence) -> str:
     if last in ('"', "'") or re.search(r"[.?!][\"']$", output):
         return output
     # An abbreviation's stop also ends its sentence.
-    ending = last if _FINAL_MARK.fullmatch(last) else "." * last.endswith(".")
+    ending = last if _FINAL_MARK.fullmatch(last) else ("." if last.endswith(".") else "")
     tokens = tokenizer.tokenize(output)
     while tokens and _FINAL_MARK.fullmatch(tokens[-1].text):
         output = output[: tokens.pop().start].rstrip()

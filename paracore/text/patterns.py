@@ -1,4 +1,4 @@
-"""Word patterns, which say what an output must or must not hold."""
+"""Word patterns, which say what an output must or must not contain."""
 
 import dataclasses
 import re
@@ -11,15 +11,15 @@ from paracore.text.tokens import CLITIC, STRAIGHT_QUOTES
 
 _WORD = re.compile(rf"[^\W_]+(?:['-][^\W_]+)*|[{placeholders.PLAIN}]")
 _POSSESSIVE = re.compile(r"'s$", re.IGNORECASE)
-_END = re.compile(r"\$(?! ?\.?\d)")  # Before a number, it is a dollar sign.
-_PRICE = re.compile(r"[^*]*\d\$[^*]*")  # And after one, where nothing else says pattern.
+_END = re.compile(r"\$(?! ?\.?\d)")  # Before a number, `$` is a dollar sign and not the end.
+_PRICE = re.compile(r"[^*]*\d\$[^*]*")  # A `$` after a number is a price if there is no `*`.
 _OUTER_MARKS = "\"',;:!?()[]"
 
 Run = tuple[str, ...]
 
 
 def words_in(text: str) -> list[str]:
-    """Runs of letters and digits, with inner hyphens and apostrophes, less a possessive ending."""
+    """Returns runs of letters and digits, with inner hyphens and apostrophes but no final 's."""
     plain = unicodedata.normalize("NFC", text).translate(STRAIGHT_QUOTES)
     return [_POSSESSIVE.sub("", word) for word in _WORD.findall(plain)]
 
@@ -40,14 +40,14 @@ class Pattern:
     """Runs of adjacent words, in order, with any words between one run and the next."""
 
     runs: tuple[Run, ...]
-    opens: bool = False  # The first run opens the text.
-    closes: bool = False  # The last run ends it.
+    opens: bool = False  # Whether the first run must open the text.
+    closes: bool = False  # Whether the last run must end the text.
     # The runs as the user spelt them, with such words as U.S. and $5 whole. Matching ignores it.
     typed: tuple[Run, ...] = dataclasses.field(default=(), compare=False)
 
     @classmethod
     def read(cls, text: str) -> "Pattern":
-        """`*` is any words and `$` the end. With neither, the text is a phrase to find anywhere."""
+        """Parses a pattern: `*` is any words, `$` the end, and a bare phrase matches anywhere."""
         body, *after_end = [text] if _PRICE.fullmatch(text) else _END.split(text)
         if len(after_end) > 1 or re.search(r"[\w*]", "".join(after_end)):
             raise InputError(f"in the pattern {text!r}, $ must come last")
@@ -60,32 +60,32 @@ class Pattern:
 
     @classmethod
     def of_parts(cls, parts: Iterable[str], opens: bool = False, closes: bool = False) -> "Pattern":
-        """From each run's text."""
+        """Builds a pattern from the text of each run."""
         kept = list(filter(words_in, parts))
         typed = (tuple(_typed(chunk) for chunk in part.split() if words_in(chunk)) for part in kept)
         return cls(tuple(tuple(words_in(part)) for part in kept), opens, closes, tuple(typed))
 
     def as_typed(self) -> "Pattern":
-        """For a model to read; not for matching."""
+        """Returns the pattern as the user spelt it, for a model to read and not for matching."""
         return dataclasses.replace(self, runs=self.typed or self.runs)
 
     def __str__(self) -> str:
         body = " * ".join(" ".join(run) for run in self.runs)
         if len(self.runs) == 1 and not self.opens and not self.closes:
             return body
-        return "* " * (not self.opens) + body + (" $" if self.closes else " *")
+        return ("" if self.opens else "* ") + body + (" $" if self.closes else " *")
 
     @property
     def words(self) -> list[str]:
         return [word for run in self.runs for word in run]
 
     def phrases(self) -> list["Pattern"]:
-        """Each run by itself, anywhere: what an excluded pattern forbids."""
+        """Returns each run as an unanchored pattern. An excluded pattern forbids all of these."""
         typed = self.typed or self.runs
         return [Pattern((run,), typed=(own,)) for run, own in zip(self.runs, typed, strict=True)]
 
     def matches(self, words: Sequence[str]) -> bool:
-        """Whether `words`, from `words_in`, fit in any case."""
+        """Tells whether `words`, as `words_in` returns them, match the pattern, ignoring case."""
         text, start = _lowered(words), 0
         for index, run in enumerate(map(_lowered, self.runs)):
             last = len(text) - len(run)
@@ -101,7 +101,7 @@ class Pattern:
 
 
 def count_whole(span: str, text: str) -> int:
-    """How often `span` stands in `text` other than as part of a longer word."""
+    """Counts the occurrences of `span` in `text` other than as part of a longer word."""
     starts = (i for i in range(len(text)) if span and text.startswith(span, i))
     return sum(
         not (span[0].isalnum() and text[:start][-1:].isalnum())

@@ -1,4 +1,4 @@
-"""Stands single private-use characters in for tokens that a model must not or cannot write."""
+"""Replaces tokens that a model must not or cannot write with single private-use characters."""
 
 import collections
 import dataclasses
@@ -22,7 +22,7 @@ class Masked:
     originals: dict[str, str]
 
     def is_intact(self, output: str) -> bool:
-        """Whether `output` has each placeholder as often as the source, and tags that still fit."""
+        """Tells whether `output` keeps each placeholder's count, and tags nested and non-empty."""
         before, after = PATTERN.findall("".join(self.sentence.words)), PATTERN.findall(output)
         same = collections.Counter(before) == collections.Counter(after)
         emptied = set(_EMPTY.findall(output)) - set(_EMPTY.findall(self.sentence.text))
@@ -38,7 +38,7 @@ class Masked:
             mark = match.group()
             left, right = source[: match.start()][-1:], source[match.end() :][:1]
             if mark in CLOSING:
-                output = re.sub(f" ?{mark}", " " * (left == " ") + mark, output)
+                output = re.sub(f" ?{mark}", f" {mark}" if left == " " else mark, output)
             elif left.strip():
                 output = output.replace(f"{left} {mark}", left + mark)
             if mark in OPENING and right != " ":
@@ -60,7 +60,7 @@ def _is_nested(marks: list[str]) -> bool:
 
 
 def mask(sentence: Sentence, can_write: Callable[[str], bool]) -> Masked:
-    """Replaces URLs, code, tags, fields and unwritable tokens, one placeholder for one token."""
+    """Replaces each URL, code span, tag, field and unwritable token with one placeholder."""
     marks: dict[str, str] = {}
     plain, pairs = iter(PLAIN), zip(OPENING, CLOSING, strict=True)
     for word in sentence.words:

@@ -1,4 +1,4 @@
-"""Cuts tokens into sentences, and parts a sentence from the markup around it."""
+"""Splits tokens into sentences, and separates a sentence from the markup around it."""
 
 import itertools
 import re
@@ -44,7 +44,7 @@ def _opens_sentence(words: Sequence[str], caseless: bool) -> bool:
 def split_sentences(tokens: Tokens) -> list[Tokens]:
     """Cuts after a stop and what trails it, where a space and a capital or a digit follow.
 
-    Text with no capitals needs none, unless it is pre-tokenised and so a sentence already.
+    Lower-case text is cut without a capital, unless it is pre-tokenised and so already a sentence.
     """
     words = words_of(tokens)
     attached = any(b.text == "." and a.end == b.start for a, b in itertools.pairwise(tokens))
@@ -75,13 +75,13 @@ def _is_break(text: str, before: Token, after: Token) -> bool:
 
 
 def _blocks(text: str, tokens: Tokens) -> Iterator[Tokens]:
-    """Paragraphs, headings, list items and table cells."""
+    """Yields the tokens of each paragraph, heading, list item and table cell."""
     cuts = [i for i in range(1, len(tokens)) if _is_break(text, tokens[i - 1], tokens[i])]
     return (tokens[start:end] for start, end in itertools.pairwise([0, *cuts, len(tokens)]))
 
 
 def _unframed(tokens: Tokens) -> list[Tokens]:
-    """What stands before the sentence proper, the sentence, and what stands after it."""
+    """Returns the tokens before the sentence proper, the sentence, and the tokens after it."""
     words, start, end = words_of(tokens), 0, len(tokens)
     while end > 1 and (_is_emoji(words[end - 1]) or re.fullmatch(VERBATIM, words[end - 1])):
         end -= 1
@@ -98,7 +98,7 @@ def _unframed(tokens: Tokens) -> list[Tokens]:
 
 
 def split_passage(text: str, tokens: Tokens) -> list[Tokens]:
-    """All the tokens, in runs: sentences, and the bullets, tags and emoji that frame them."""
+    """Splits all the tokens into runs: sentences, and the bullets, tags and emoji around them."""
     runs: list[Tokens] = []
     for block in _blocks(text, tokens):
         markers = _LEADING_MARKERS.match(text, block[0].start)

@@ -1,4 +1,4 @@
-"""How a text is written: models read natural text, and outputs go back into the input's style."""
+"""Writing styles. Models read natural text, and outputs are put back into the input's style."""
 
 import dataclasses
 import re
@@ -16,12 +16,12 @@ _HUGS_RIGHT = frozenset("([{$£€#")
 
 
 def is_pretokenized(text: str) -> bool:
-    """Whether punctuation and clitics stand apart, as in `she did n't go , so we left .`"""
+    """Tells whether punctuation and clitics stand apart, as in `she did n't go , so we left .`"""
     return bool(_SPACED_MARK.search(text)) and not _JOINED_MARK.search(text.strip())
 
 
 def natural_spaces(words: Sequence[str]) -> list[bool]:
-    """For each token, whether ordinary writing puts a space before it."""
+    """Returns, for each token, whether ordinary writing puts a space before it."""
     spaces, quotes_open, previous, hugging = [], {'"': False, "'": False}, "", True
     for word in words:
         plain = plain_form(word)
@@ -41,7 +41,8 @@ def natural_spaces(words: Sequence[str]) -> list[bool]:
 
 
 def join(words: Sequence[str], spaces: Sequence[bool]) -> str:
-    return "".join(" " * space + word for word, space in zip(words, spaces, strict=True)).strip()
+    pairs = zip(words, spaces, strict=True)
+    return "".join(f" {word}" if space else word for word, space in pairs).strip()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Style:
         return tokenizer.split_on_spaces(text) if self.pretokenized else tokenizer.tokenize(text)
 
     def spaces(self, tokens: Sequence[Token]) -> list[bool]:
-        """For each token, whether a space comes before it in the natural form of the text."""
+        """Returns, for each token, whether a space comes before it in the text's natural form."""
         if self.pretokenized:
             return natural_spaces(words_of(tokens))
         return [i > 0 and token.start > tokens[i - 1].end for i, token in enumerate(tokens)]
@@ -111,7 +112,7 @@ class Sentence:
 
 
 def capitalised(text: str) -> str:
-    """Leaves alone an opening placeholder, and a word such as `iPhone`."""
+    """Capitalises the first word, unless it is a placeholder or has a capital, as `iPhone` does."""
     first = re.search(r"[\w\ue000-\ue00b]+", text)
     if not first or not first.group().islower():
         return text

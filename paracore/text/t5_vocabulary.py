@@ -38,14 +38,14 @@ class T5Vocabulary:
         return self._first_tag + number
 
     def encode(self, text: str) -> list[int]:
-        """Like a word's first subword, a placeholder implies the space before it."""
+        """Returns subword ids. A placeholder implies a leading space, as a word's first id does."""
         ids, previous = [], placeholders.OPENING[0]
         for part in filter(None, placeholders.PATTERN.split(text)):
             if len(part) == 1 and part in placeholders.ALL:
                 ids.append(self._first_mark + placeholders.ALL.index(part))
             elif previous in placeholders.OPENING:
                 ids += self._processor.encode(part)
-            else:  # Encoded after the placeholder, an unknown subword, so that it gains no space.
+            else:  # Encoding the part after its placeholder (an unknown subword) adds no space.
                 subwords = self._processor.encode(previous + part)
                 ids += subwords[subwords.index(self._processor.unk_id()) + 1 :]
             previous = part

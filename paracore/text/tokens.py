@@ -1,10 +1,10 @@
-"""Raw text to Penn Treebank style tokens with offsets."""
+"""Splits raw text into Penn Treebank style tokens with offsets."""
 
 import dataclasses
 import re
 from collections.abc import Sequence
 
-MAX_TOKENS = 120  # In one sentence.
+MAX_TOKENS = 120  # The most tokens in one sentence.
 
 _BRACKET_NAMES = {
     "-lrb-": "(",
@@ -25,20 +25,20 @@ _ABBREVIATION = (
 _BRACKETED = r"[(\[][^\s<>\"()\[\]]*[)\]]"  # A URL keeps only the brackets that it closes.
 _ENTITY = r"&(?:[a-z]{2,8}|#x?[0-9A-Fa-f]+);"
 EMOTICON = r"(?<!\S)(?:[:;]['-]?(?-i:[()DPp])|<3)(?![^\s.,!?])"
-# Spans that mean something to a program, and so are never split or reworded.
+# These spans mean something to a program, so they are never split or reworded.
 VERBATIM = (
     r"(?:https?://|www\.|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,}/)"
     rf"(?:[^\s<>\"()\[\]]|{_BRACKETED})*(?:[^\s<>\".,;:!?()\[\]'”’]|{_BRACKETED})"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-    # Code, and Markdown's links and bold type.
+    # These match code, and Markdown's links and bold type.
     r"|```[^`]+```|(?<!`)`[^`\s](?:[^`]*[^`\s])?`(?!`)"
     r"|!?\[[^\[\]]+\]\([^()\s]+\)|\*\*[^*\s][^*]*\*\*"
-    # Tags, entities and faces.
+    # These match HTML tags, entities and emoticons.
     rf"|</?[A-Za-z][^<>]*>|<!--[^<>]*-->|{_ENTITY}|{EMOTICON}"
-    # Fields and variables.
+    # These match format fields and variables.
     r"|\{\{[^{}]*\}\}|\{%[^{}]*%\}|\$?\{[^{}\s]*\}|(?<!\w)\$[A-Za-z_]\w+"
     r"|(?<![\w%])%(?:\(\w+\)|\d\$)?[\d.]*[sdf]\b"
-    # Flags, paths, file names, identifiers, mentions and hashtags.
+    # These match flags, paths, file names, identifiers, mentions and hashtags.
     r"|(?<!\S)(?:--[A-Za-z][\w-]*(?:=\S*\w)?|-[A-Za-z](?![\w-]))"
     r"|(?<![\w/<.])(?:~|\.\.?)?/[\w.-]*\w(?:/[\w.-]*\w)*/?|\b[A-Za-z]:\\\S*\w"
     r"|(?<![\w./-])\w[\w./-]*\.(?-i:[a-z][a-z0-9]{1,4})\b(?![.]\w)(?:\(\))?"
@@ -63,7 +63,7 @@ CLITIC = re.compile(
 
 @dataclasses.dataclass(frozen=True)
 class Token:
-    """`text` is exactly the slice `start:end` of the input."""
+    """A token, whose `text` is exactly the slice `start:end` of the input."""
 
     text: str
     start: int
@@ -75,7 +75,7 @@ def real_bracket(word: str) -> str:
 
 
 def plain_form(word: str) -> str:
-    """A token with straight quotes, and real brackets for the treebank's names for them."""
+    """Returns a token with straight quotes, and with real brackets for names such as -LRB-."""
     return _PLAIN_TOKENS.get(word.lower(), word).translate(STRAIGHT_QUOTES)
 
 

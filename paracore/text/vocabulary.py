@@ -14,7 +14,7 @@ PAD, BOS, EOS, UNKNOWN, X, Y = range(6)
 
 
 def train_vocabulary(sentences: Iterable[Sequence[str]], size: int) -> bytes:
-    """BPE over lower-cased tokens. A small corpus gives fewer than `size` subwords."""
+    """Trains BPE on lower-cased tokens. A small corpus gives fewer than `size` subwords."""
     model = io.BytesIO()
     try:
         sentencepiece.SentencePieceTrainer.train(
@@ -38,7 +38,7 @@ def train_vocabulary(sentences: Iterable[Sequence[str]], size: int) -> bytes:
 
 
 class Vocabulary:
-    """Lower-cases, and spells unknown characters in bytes, so that no word is lost."""
+    """A lower-case vocabulary that spells unknown characters in bytes, so that no word is lost."""
 
     def __init__(self, model: bytes | None):
         self._processor = sentencepiece.SentencePieceProcessor()

@@ -1,4 +1,4 @@
-"""Words to the subwords of a BERT vocabulary, remembering which word each subword belongs to."""
+"""Splits words into the subwords of a BERT vocabulary, and records each subword's word."""
 
 import functools
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class WordPieces:
         return ids[:_MAX_SUBWORDS_PER_WORD]
 
     def encode(self, words: Sequence[str]) -> dict[str, list[int]]:
-        """`ids`, and each subword's `slots`: 1 for the start marker, 2 for the first word, ..."""
+        """Returns subword `ids` and `slots`: 1 is the start marker, 2 the first word, and so on."""
         ids, slots = [self._start], [1]
         for slot, word in enumerate(words, 2):
             subwords = self._subwords(word)

@@ -1,1 +1,1 @@
-"""The one trainer, and the formats it stores."""
+"""The training loop that all models share, with its settings, steps and reports."""

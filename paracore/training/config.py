@@ -12,7 +12,7 @@ from paracore.runtime.checkpoints import Checkpoints
 
 log = logging.getLogger("sowreap")
 
-# A run may be resumed with other values of these. Data may move: its fingerprint is checked.
+# These settings may change when a run resumes. Data may move, since its fingerprint is checked.
 ADJUSTABLE = frozenset(
     [
         "data",
@@ -33,33 +33,33 @@ ADJUSTABLE = frozenset(
 def base_config(task: str) -> ConfigDict:
     config = ConfigDict()
     config.task = task
-    config.revision = 1  # A shipped config's goes up when its settings change: see `config_of_run`.
+    config.revision = 1  # It goes up when a shipped config changes: see `config_of_run`.
     config.data = ""  # A folder written by `prepare`; empty means the bundled sample.
     config.init_from = ""  # A run or export of the same shape whose weights to start from.
     config.seed = 0
 
     config.steps = 10_000
-    config.batch_pieces = 1024  # Rows times bucket length, over all devices together.
-    config.accumulate = 1  # Each batch is taken in so many parts, to save memory.
-    config.workers = 0  # Processes that build batches ahead; with 0, a thread does.
-    config.buckets = (12, 16, 24, 32, 48, 72)  # Longer examples are left out.
+    config.batch_pieces = 1024  # The batch's rows times its bucket length, over all devices.
+    config.accumulate = 1  # The number of parts that a batch is split into, to save memory.
+    config.workers = 0  # The number of processes that build batches; with 0, a thread does.
+    config.buckets = (12, 16, 24, 32, 48, 72)  # The padded lengths. Longer examples are left out.
     config.learning_rate = 1e-3
     config.warmup_steps = 100
     config.decay_share = 0.5  # The rate falls linearly to zero over this last share of the steps.
     config.adam_beta2 = 0.98
     config.clip_norm = 1.0
-    config.precision = "float32"  # Or bfloat16, for matrix products; the weights stay float32.
+    config.precision = "float32"  # Matrix products may use bfloat16; the weights stay float32.
 
     config.log_every = 50
     config.eval_every = 500
     config.save_seconds = 120.0
-    config.patience = 5  # Stop after this many evaluations with no better dev loss; 0 never stops.
+    config.patience = 5  # A run stops after this many evaluations with no gain, unless it is 0.
     config.dev_examples = 1000
     return config
 
 
 def pairs_config(task: str) -> ConfigDict:
-    """For models that learn from prepared records. The defaults select every pair."""
+    """Returns the config for training on prepared records. Its defaults select every pair."""
     config = base_config(task)
     config.select = {  # The lowest and highest value of each score that a pair may have.
         "shorter_length": (1, 1000),
@@ -73,12 +73,12 @@ def pairs_config(task: str) -> ConfigDict:
         "corpus_score": (-1000.0, 1000.0),
     }
     config.monotone_weight = 0.0  # The chance of using a pair that fails only reordering or tau.
-    config.corpus_weights = {}  # The chance of using a pair in an epoch, by corpus; by default 1.
+    config.corpus_weights = {}  # The chance of using a pair in an epoch, by corpus; 1 if unlisted.
     return config
 
 
 def config_of_run(config: ConfigDict, workdir: Path, overrides: Mapping[str, Any]) -> ConfigDict:
-    """`config`, unless `workdir` holds a run that began under another revision of it.
+    """Returns `config`, unless `workdir` holds a run that began under another revision of it.
 
     That run goes on under its stored settings, with the `overrides` from the command line.
     """

@@ -1,4 +1,4 @@
-"""The start and the loss of a network that is trained from scratch."""
+"""The initial weights and the loss of a network that is trained from scratch."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -23,11 +23,10 @@ def applied(
     context: StepContext | None,
     method: str | None = None,
 ) -> Any:
-    """The network's output, with dropout if there is `context`."""
-    rngs = context and {"dropout": context.key}
-    return network.apply(
-        {"params": params}, batch, context and context.rows, rngs=rngs, method=method
-    )
+    """Returns the network's output. Dropout is on only if a `context` is given."""
+    rows = context.rows if context else None
+    rngs = {"dropout": context.key} if context else None
+    return network.apply({"params": params}, batch, rows, rngs=rngs, method=method)
 
 
 def likelihood(network: nn.Module, params: Params, batch: Any, context: StepContext | None) -> Loss:

@@ -1,4 +1,4 @@
-"""Lets a run save before it stops, when it is told to."""
+"""Signal handling that lets a run save a checkpoint before it stops."""
 
 import contextlib
 import signal
@@ -19,7 +19,7 @@ class Stopped(Exception):
 
 @contextlib.contextmanager
 def noting() -> Iterator[list[int]]:
-    """A list that gets the first SIGTERM or Ctrl-C. A second one acts at once, as usual."""
+    """Yields a list that records the first SIGTERM or Ctrl-C. A second one acts at once."""
     received: list[int] = []
     is_main = threading.current_thread() is threading.main_thread()
     usual = {number: signal.getsignal(number) for number in _STOPPING if is_main}

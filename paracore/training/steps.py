@@ -22,7 +22,7 @@ _AHEAD = 3
 
 
 def learning_rate(config: ConfigDict, step: int) -> float:
-    """The rate of step number `step`, counted from 0: warm-up, a plateau, linear decay."""
+    """Returns the rate at `step`, counted from 0. It warms up, holds, then decays linearly."""
     rise = (step + 1) / max(config.warmup_steps, 1)
     fall = (config.steps - step) / max(config.decay_share * config.steps, 1)
     return config.learning_rate * min(rise, 1.0, fall)
@@ -35,7 +35,7 @@ def mean_metrics(losses: Iterable[Loss]) -> dict[str, float]:
 
 
 class Steps:
-    """`state` is a replicated dictionary of `params` and `optimizer`."""
+    """A task's steps. Their `state` is a replicated dictionary of `params` and `optimizer`."""
 
     def __init__(self, task: Task):
         self._task, self._config = task, (config := task.config)
@@ -50,7 +50,7 @@ class Steps:
         )
 
     def _gradients(self, params: Params, frozen: Any, batch: Any, clock: Any) -> tuple[Any, Loss]:
-        """Summed over this device's rows, which are taken in `config.accumulate` parts."""
+        """Sums the gradients and the loss over this device's rows, in `config.accumulate` parts."""
         key = jax.random.fold_in(jax.random.key(self._config.seed), clock["step"])
         whole, parts = (batch, devices.row_numbers(len(batch[min(batch)]))), self._config.accumulate
 
@@ -77,11 +77,11 @@ class Steps:
         return {"params": params, "optimizer": optimizer}, (loss, devices.total(clock["stop"]))
 
     def placed(self, batch: Batch) -> Any:
-        """The batch as `train` takes it."""
+        """Shards the batch and puts it on the devices, as `train` expects it."""
         return devices.put(devices.shard(batch, True, self._config.accumulate))
 
     def prefetched(self, batches: Iterator[tuple[T, Batch]]) -> Iterator[tuple[T, Any]]:
-        """Builds and places endless batches in another thread, a few ahead."""
+        """Yields from the endless `batches`, which a thread builds and places a few steps ahead."""
 
         def fetch() -> tuple[T, Any]:
             label, batch = next(batches)
@@ -99,7 +99,7 @@ class Steps:
     def train(
         self, state: Any, batch: Any, step: int, stop: bool = False
     ) -> tuple[Any, Loss, bool]:
-        """Consumes `state`. Also tells whether any host wants to `stop`."""
+        """Consumes `state`. Returns the new state, the loss and whether any host wants to stop."""
         clock = {
             "step": np.int32(step),
             "progress": np.float32(step / self._config.steps),

@@ -1,4 +1,4 @@
-"""What a model supplies in order to be trained."""
+"""The interface that a model implements in order to be trained."""
 
 import abc
 import dataclasses
@@ -13,7 +13,7 @@ from paracore.runtime.batching import Batch
 
 Params = dict[str, Any]
 Example = Mapping[str, Sequence[int]]
-Inspection = tuple[dict[str, float], list[str]]  # These are measures, and sample outputs to read.
+Inspection = tuple[dict[str, float], list[str]]  # The metrics, and sample outputs to read.
 
 
 class Position(NamedTuple):
@@ -24,15 +24,15 @@ class Position(NamedTuple):
 
 
 class StepContext(NamedTuple):
-    """What varies from one training step to the next, beside the batch."""
+    """The values, other than the batch, that vary from one training step to the next."""
 
-    key: jax.Array  # The same on every device.
+    key: jax.Array  # The step's random key, which is the same on every device.
     rows: jax.Array  # The rows' places in the whole batch, for `Dropout`.
     progress: jax.Array  # The share of the steps already done.
 
 
 class Loss(NamedTuple):
-    """Sums over a batch, never means: the trainer adds them across devices, then divides."""
+    """A batch's losses as sums, not means: the trainer adds them across devices, then divides."""
 
     total: jax.Array
     weight: jax.Array  # The number of subwords or words that `total` is summed over.
@@ -44,9 +44,9 @@ class Data:
     """A task's examples.
 
     Attributes:
-        fingerprint: Changes with the data, so that a run resumes only on its own.
-        train: Gives the examples of a block under `blocks_per_epoch`. Its random generator differs
-            in each epoch.
+        fingerprint: A hash of the data, so that a run resumes only on the data that it began with.
+        train: A function from a block's number, which is below `blocks_per_epoch`, to its examples.
+            The random generator that it is given differs in each epoch.
         widths: A feature is padded to its bucket's length times its entry here, by default 1.
         packs: Whether a row holds several examples.
     """
@@ -61,19 +61,19 @@ class Data:
 
 class Batches(Protocol):
     def train(self, start: Position) -> Iterator[tuple[Position, Batch]]:
-        """Yields endless batches, each with the position after it; the same for the same `start`."""
+        """Yields endless batches, each with the position after it. They depend only on `start`."""
 
     def dev(self) -> Iterator[Batch]: ...
 
 
 class Task(abc.ABC):
-    """Each task inherits from this alone, and is built from its config."""
+    """A model's data and loss. Each task inherits from this alone, and is built from its config."""
 
     config: ConfigDict
     data: Data
-    spec: dict[str, Any]  # The model can be rebuilt from this JSON, which has its `kind`.
+    spec: dict[str, Any]  # The JSON from which the model is rebuilt, including its `kind`.
     vocabulary: bytes | None = None
-    relatives: tuple[str, ...] = ()  # The weights of these other kinds are a part of ours.
+    relatives: tuple[str, ...] = ()  # Other kinds of model whose weights are a subset of ours.
     frozen: Any = None  # The loss reads these arrays, but training leaves them alone.
 
     @abc.abstractmethod
@@ -81,8 +81,8 @@ class Task(abc.ABC):
 
     @abc.abstractmethod
     def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
-        """Rows of zeros must add nothing. `context` is None on the dev set."""
+        """Returns the loss, to which rows of zeros must add nothing. On dev, `context` is None."""
 
     @abc.abstractmethod
     def inspect(self, params: Params) -> Inspection:
-        """Decodes some of the dev set, at each evaluation."""
+        """Decodes some of the dev set. The trainer calls this at each evaluation."""

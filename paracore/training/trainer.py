@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The training loop that all models share."""
 
 import contextlib
 import dataclasses
@@ -27,8 +27,8 @@ from paracore.training.task import Batches, Loss, Params, Position, Task
 
 log = logging.getLogger("sowreap")
 
-_PATHS = ("data", "init_from", "extra_labels", "paraphrases")  # No export names its host's files.
-_PROFILED = (5, 20, 100)  # Steps of this process. By then, most shapes have been compiled.
+_PATHS = ("data", "init_from", "extra_labels", "paraphrases")  # Exports omit these local paths.
+_PROFILED = (5, 20, 100)  # The steps to trace, from this process's start. Most shapes are compiled.
 
 
 @dataclasses.dataclass
@@ -87,7 +87,7 @@ class _Run:
         self.state = devices.replicate(state)
 
     def _check_same_run(self, meta: dict[str, Any]) -> None:
-        """A setting that only one side has is passed over: `config_of_run` has dealt with those."""
+        """Refuses other data or settings. `config_of_run` handles those that only one side has."""
         then, now = (
             traverse_util.flatten_dict(c, is_leaf=lambda at, _: at == ("corpus_weights",), sep=".")
             for c in (meta["config"], self.settings)

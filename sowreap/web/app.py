@@ -1,4 +1,4 @@
-"""The routes."""
+"""The HTTP routes of the server."""
 
 import dataclasses
 import functools
@@ -22,7 +22,7 @@ from sowreap.web.gate import Gate
 MAX_BYTES, MAX_RECORDS = 100_000, 64
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LINES, _JSON = "application/x-ndjson", "application/json"
-_OPTIONS = ("num", "seed")  # A record may have its own.
+_OPTIONS = ("num", "seed")  # The options that a record may set for itself.
 _STATIC = Path(__file__).parent / "static"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
@@ -42,7 +42,7 @@ async def _body(request: fastapi.Request) -> str:
 
 
 def _read(body: str) -> tuple[list[items.Item], type | None]:
-    """The items, and whether they came as one object, as an array or, if None, as lines."""
+    """Returns the items and the body's shape: dict for an object, list for an array, else None."""
     lines = [(n, line) for n, line in enumerate(body.split("\n"), 1) if line.strip()]
     shape: type | None
     try:
@@ -78,7 +78,7 @@ def _serve(
 
 
 def _schema(kind: type) -> dict[str, Any]:
-    """With its definitions written out in place."""
+    """Returns the JSON schema of a type, with its definitions written out in place."""
     schema = pydantic.TypeAdapter(kind).json_schema()
     text = json.dumps({name: part for name, part in schema.items() if name != "$defs"})
     for name, part in schema.get("$defs", {}).items():
@@ -93,7 +93,7 @@ def _content(kind: type) -> dict[str, Any]:
 
 
 def _refusal(request: fastapi.Request, is_local: bool) -> str | None:
-    """Keeps other sites' pages from using the server through their visitor's browser."""
+    """Returns any reason to refuse, so other sites cannot use the server through a browser."""
     origin = request.headers.get("origin")
     if is_local and request.url.hostname not in LOOPBACK:
         return "this server answers to localhost only"
@@ -105,7 +105,7 @@ def _refusal(request: fastapi.Request, is_local: bool) -> str | None:
 def create_app(
     paraphraser: Paraphraser, usual: Options, waiting: int, is_local: bool = True
 ) -> fastapi.FastAPI:
-    """At most `waiting` requests wait while one is served."""
+    """Returns the web application, in which at most `waiting` requests wait while one is served."""
     app, gate = fastapi.FastAPI(title="sowreap", docs_url=None, redoc_url=None), Gate(waiting)
 
     @app.middleware("http")
@@ -160,12 +160,12 @@ def create_app(
 
     @app.get("/templates")
     def templates() -> dict[str, float]:
-        """The commonest templates, each with its share of the training data."""
+        """Returns the commonest templates, each with its share of the training data."""
         return paraphraser.templates()
 
     @app.get("/docs", include_in_schema=False)
     def docs() -> fastapi.Response:
-        """FastAPI's own page would load its scripts from elsewhere."""
+        """Serves a local API page, since FastAPI's own would load its scripts from other sites."""
         return responses.FileResponse(_STATIC / "docs.html")
 
     app.mount("/", staticfiles.StaticFiles(directory=_STATIC, html=True))

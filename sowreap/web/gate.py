@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 class Gate:
     def __init__(self, waiting: int):
-        self._room = waiting + 1  # Touched only from the event loop.
+        self._room = waiting + 1  # The free places. Only the event loop touches this count.
         self._worker = concurrent.futures.ThreadPoolExecutor(1)
 
     async def run(self, work: Callable[[], T]) -> T:

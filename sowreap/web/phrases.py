@@ -1,4 +1,4 @@
-"""A sentence cut into the phrases that a writer may drag into a new order."""
+"""Cuts a sentence into the phrases that a user may drag into a new order."""
 
 import itertools
 from typing import Any
@@ -13,20 +13,20 @@ _OPENED = ("ROOT", "S", "SQ", "SINV", "SBARQ", "FRAG", "VP")
 
 
 def _parts(node: Tree) -> list[Tree]:
-    """The parts of the main clauses and of their verb phrases."""
+    """Returns the constituents of the main clauses and of their verb phrases."""
     if node.label in _OPENED and node.children:
         return [part for child in node.children for part in _parts(child)]
     return [node]
 
 
 def phrases(text: str, parser: Parser) -> list[dict[str, Any]]:
-    """Each phrase's text and tokens, counted from 0 as `order` lists them."""
+    """Returns each phrase's text and its tokens' positions, which index `order` from 0."""
     values.text("text", text)
     [parse] = parser.parse([Style.of(text).tokenize(text)])
     tokens, starts, after_verb = parse.tokens, list[int](), False
     for part in _parts(parse.tree):
         words = parse.words[part.start : part.end]
-        # Verbs, particles and punctuation stay with the words before them, but for the final stop.
+        # Verbs, particles and punctuation stay with the words before them, except the final stop.
         joins = after_verb and (not part.children or part.label == "PRT")
         is_mark = not any(map(is_word, words))
         if not starts or not (joins or is_mark) or (is_mark and part.end == len(tokens)):

@@ -48,7 +48,8 @@ def test_the_python_programs(paraphraser, few_shapes, monkeypatch):
     [
         (f'--text="{TEXT}"', ""),
         (
-            '--text="They have broken the armistice." --include="* violated * ceasefire $" --length=5',
+            '--text="They have broken the armistice." '
+            '--include="* violated * ceasefire $" --length=5',
             "They",
         ),
         ('--text="She left because it rained." --template="(S(SBAR)(,)(NP)(VP)(.))"', "Because"),

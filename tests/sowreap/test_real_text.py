@@ -1,4 +1,4 @@
-"""Kinds of text that paraphrasers are known to damage, and a floor on the shipped models' quality."""
+"""Text that paraphrasers are known to damage, and a floor on the shipped models' quality."""
 
 import re
 from pathlib import Path
