@@ -6,13 +6,13 @@ import itertools
 import logging
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from paracore.errors import InputError
 from paracore.io import tables
-from paracore.io.lines import Line, read_lines
+from paracore.io.lines import Line, TextFile
 from paracore.runtime import files
 
 log = logging.getLogger("sowreap")
@@ -28,9 +28,10 @@ _HEADINGS = {
     "correction": "correction",
 }
 _COSINE = re.compile(r"-?(0?[.,]\d+|1[.,]0+\d?|\d\.\d+e-\d+)", re.IGNORECASE)
-_TITLE_ROWS = 10
+_FIELDS = ("source", "target", "group", "label")  # Those that `Reading.columns` names, in order.
 
 Columns = dict[str, int]  # Each field's place in a row.
+Layout = tuple[int, Columns, int]  # The header's line or 0, the columns, and a row's most cells.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,11 +55,20 @@ class BadLine:
 
 @dataclasses.dataclass(frozen=True)
 class Reading:
-    """The options for reading a pair file. `label` is the label that marks a paraphrase."""
+    """The options for reading a pair file.
+
+    Attributes:
+        label: The label that marks a paraphrase.
+        columns: The names or numbers of the source's column, the target's, and maybe the group's
+            and the label's. An empty name skips one of the last two.
+        has_header: Whether a table whose columns are numbered has a header, if the user has said.
+    """
 
     input_format: str = "auto"
     label: str | None = None
     encoding: str | None = None
+    columns: Sequence[str] | None = None
+    has_header: bool | None = None
 
 
 AUTO = Reading()
@@ -96,16 +106,18 @@ def _read_groups(every: Iterator[Line]) -> Iterator[Pair | BadLine]:
                 yield Pair(number, source, target, group=source.lower())
 
 
-def _named_columns(cells: list[str]) -> Columns:
-    """Returns the columns that a header row names, or an empty dictionary for any other row."""
-    keys = [re.sub(r"[\W_]+", "", cell.lower()) for cell in cells]
-    found = {
+def _usual_columns(cells: list[str]) -> Columns:
+    """Returns the columns that have one of the usual headings."""
+    return {
         name: place
         for name, heading in _HEADINGS.items()
-        for place, key in reversed(list(enumerate(keys)))
+        for place, key in reversed(list(enumerate(map(tables.key_of, cells))))
         if re.fullmatch(heading, key) and len(key) > 1
     }
-    return found if {"source", "target"} <= found.keys() else {}
+
+
+def _is_usual_header(cells: list[str]) -> bool:
+    return {"source", "target"} <= _usual_columns(cells).keys()
 
 
 @functools.cache
@@ -113,28 +125,72 @@ def _warn_of_columns(path: str | Path, names: str) -> None:
     log.warning("warning: %s: not reading %s", path, names)
 
 
-def _layout(table: tables.Table, path: str | Path, form: str) -> tuple[int, Columns, int]:
-    """Returns the header's line (0 if there is none), the columns, and the most cells in a row."""
-    for line, cells in table.head[:_TITLE_ROWS]:
-        if columns := _named_columns(cells):
-            others = [c for i, c in enumerate(cells) if c and i not in columns.values()]
-            if set(map(str.lower, others)) - {"id", "index"}:
-                _warn_of_columns(path, ", ".join(others))
-            return line, columns, len(cells)
-    table.doubt_first_row()
+def _check_is_data(table: tables.Table, reading: Reading, advice: str) -> None:
+    first = table.first_row
+    has_known_name = not _usual_columns(first.cells).keys().isdisjoint(("source", "target"))
+    if reading.has_header is None and table.may_have_header(has_known_name):
+        raise InputError(
+            f"{table.path}, line {first.line}: {' | '.join(first.cells)[:200]} may be a header or "
+            f"a pair; give {advice} or --noheader"
+        )
+
+
+def _chosen_layout(table: tables.Table, names: Sequence[str], reading: Reading) -> Layout:
+    """Finds the columns that the user has named or numbered."""
+    if not (2 <= len(names) <= len(_FIELDS) and all(names[:2])):
+        raise InputError(f"--columns takes SOURCE,TARGET[,GROUP[,LABEL]], not {','.join(names)}")
+    chosen = {field: name for field, name in zip(_FIELDS, names, strict=False) if name}
+    if all(name.isdecimal() for name in chosen.values()):
+        places = {field: int(name) - 1 for field, name in chosen.items()}
+        if not all(0 <= place < table.width for place in places.values()):
+            raise InputError(f"{table.path} has only columns 1 to {table.width}")
+        header = table.first_row if reading.has_header else table.header(_is_usual_header)
+        if not header:
+            _check_is_data(table, reading, "--header")
+            return 0, places, table.width
+    else:
+        keys = {field: tables.key_of(name) for field, name in chosen.items()}
+        header = table.header(lambda cells: set(keys.values()) <= set(map(tables.key_of, cells)))
+        if not header:
+            raise InputError(
+                f"{table.path} lacks one of the columns {', '.join(chosen.values())}: line "
+                f"{table.first_row.line} holds {' | '.join(table.first_row.cells)[:200]}"
+            )
+        places = {f: [*map(tables.key_of, header.cells)].index(key) for f, key in keys.items()}
+    others = {f: p for f, p in _usual_columns(header.cells).items() if p not in places.values()}
+    return header.line, others | places, len(header.cells)
+
+
+def _layout(table: tables.Table, path: str | Path, reading: Reading) -> Layout:
+    if reading.columns:
+        return _chosen_layout(table, reading.columns, reading)
+    if reading.has_header is not False and (header := table.header(_is_usual_header)):
+        columns = _usual_columns(header.cells)
+        others = [c for i, c in enumerate(header.cells) if c and i not in columns.values()]
+        if set(map(str.lower, others)) - {"id", "index"}:
+            _warn_of_columns(path, ", ".join(others))
+        return header.line, columns, len(header.cells)
+    if reading.has_header:
+        raise InputError(f"{path}: name the columns to read, as in --columns=SOURCE,TARGET")
+    _check_is_data(table, reading, "--columns=SOURCE,TARGET with its names,")
+    form, head = reading.input_format, [row.cells for row in table.head]
     width = 3 if table.delimiter == "\t" else min(table.width, 3)
     if form == "paranmt":
         return 0, {"target": 0, "source": 1, "score": 2}, width
-    if form == "auto" and any(len(row) > 2 and _COSINE.fullmatch(row[2]) for _, row in table.head):
+    if form == "auto" and any(len(row) > 2 and _COSINE.fullmatch(row[2]) for row in head):
         raise InputError(
             f"{path} has a third column of scores. If it is ParaNMT, whose source comes second, "
-            "give --input_format=paranmt; otherwise add a header: source, target, score"
+            "give --input_format=paranmt; otherwise give --columns=1,2"
         )
-    if all(row[0].isdigit() for _, row in table.head[1:]) and table.width > 2 < len(table.head):
-        raise InputError(f"{path} opens with a column of numbers; add a header: id, source, target")
-    if {tuple(row[2:]) for _, row in table.head} == {("0",), ("1",)}:
+    if table.width > 2 < len(head) and not any(" " in row[0] for row in head):
         raise InputError(
-            f"{path} has a third column of 0 and 1; add a header that names it label or group"
+            f"{path} has no header, and its first column may hold ids; give the numbers of the "
+            "source's and the target's, as in --columns=2,3"
+        )
+    if {tuple(row[2:]) for row in head} == {("0",), ("1",)}:
+        raise InputError(
+            f"{path} has a third column of 0 and 1; give --columns=1,2,,3 if those are labels, "
+            "or --columns=1,2,3 if they are groups"
         )
     return 0, {"source": 0, "target": 1, "group": 2}, width
 
@@ -161,33 +217,34 @@ def read_rows(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | BadL
     - `groups`: a source line, a line for each of its targets, and an empty line.
     """
     extension, form = files.extension(path), reading.input_format
-    lines = read_lines(path, reading.encoding)
+    file = TextFile(path, reading.encoding)
     if form == "groups" or (form == "auto" and extension == ".groups"):
-        yield from _read_groups(lines)
+        yield from _read_groups(file.lines())
         return
     if extension in (".json", ".jsonl"):
         raise InputError(f"{path} is JSON; save its pairs as a table of source and target")
-    table = tables.Table(path, lines)
+    table = tables.Table(file)
     if not table.head:
         raise InputError(f"{path} is empty")
-    has_header = any(_named_columns(cells) for _, cells in table.head[:_TITLE_ROWS])
+    has_header = bool(reading.columns or table.header(_is_usual_header))
     is_named = extension in (".csv", ".tsv") or form != "auto"
     is_table = has_header or (table.width > 1 and (is_named or table.delimiter == "\t"))
-    is_even = len(table.head) > 1 and all(len(row) == table.width for _, row in table.head)
+    is_even = len(table.head) > 1 and all(len(row.values) == table.width for row in table.head)
     if not (is_table or is_named) and is_even and table.delimiter in ";|":
         raise InputError(
-            f"every line of {path} has {table.delimiter!r}; give --input_format=tsv if that parts "
-            "a source from its target, or --input_format=alternating"
+            f"every line of {path} has {table.delimiter!r}; give --columns=1,{table.width} if that "
+            "parts a source from its target, or --input_format=alternating"
         )
     if form == "alternating" or not (is_table or is_named):
         yield from _read_alternating(table.lines(), path)
         return
     if not is_table:
         raise InputError(f"{path} has one column; each source needs its reference beside it")
-    after, columns, width = _layout(table, path, form)
-    for number, cells in table.rows(after):
-        if not (after and len(cells[0]) < 20 and _named_columns(cells)):  # Headers may repeat.
-            yield _read_row(number, cells, columns, width)
+    after, columns, width = _layout(table, path, reading)
+    header = next((row.cells for row in table.head if row.line == after), None)
+    for row in table.rows(after):
+        if (cells := row.cells) != header:  # Files that were joined repeat their header.
+            yield _read_row(row.line, cells, columns, width)
 
 
 def read_pairs(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | BadLine]:

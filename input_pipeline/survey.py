@@ -35,10 +35,14 @@ class Settings:
     seed: int = 0
     label: str | None = None
     encoding: str | None = None
+    columns: Sequence[str] | None = None
+    has_header: bool | None = None
 
     @property
     def reading(self) -> pairs.Reading:
-        return pairs.Reading(self.input_format, self.label, self.encoding)
+        return pairs.Reading(
+            self.input_format, self.label, self.encoding, self.columns, self.has_header
+        )
 
 
 def _fault(pair: Pair, settings: Settings) -> str | None:

@@ -3,7 +3,17 @@
 import runpy
 import sys
 
-_VERBS = ("paraphrase", "judge", "parse", "prepare", "train", "evaluate", "serve")
+_VERBS = (
+    "paraphrase",
+    "augment",
+    "rewrite",
+    "judge",
+    "parse",
+    "prepare",
+    "train",
+    "evaluate",
+    "serve",
+)
 
 
 def main() -> None:

@@ -20,16 +20,16 @@ from paracore.evaluation.scores import Score
 from paracore.evaluation.suite import Outputs, Suite
 from paracore.io import result_files
 from sowreap import Paraphraser, evaluation
-from sowreap_cli import cli, model_flags
+from sowreap_cli import cli, model_flags, pair_flags, search_flags
 from sowreap_jax import experiments as sowreap_experiments
 from sowreap_jax import order_sources
 
 _EXPERIMENTS = {"sowreap": sowreap_experiments.PARTS, "cpgn": cpgn_experiments.PARTS}
 
 flags.adopt_module_key_flags(model_flags)
+flags.adopt_module_key_flags(search_flags)
+flags.adopt_module_key_flags(pair_flags)
 _INPUT = flags.DEFINE_string("input", None, "A pair file of sources and references.")
-_INPUT_FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The pair file's form.")
-_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _LABEL = flags.DEFINE_string("label", None, "In a table with labels, that of the paraphrases.")
 _LIMIT = flags.DEFINE_integer("limit", None, "Use only the first so many pairs.", lower_bound=1)
 _OUTPUTS = flags.DEFINE_string("outputs", None, "Outputs to score: a sentence a line, or .jsonl.")
@@ -57,7 +57,7 @@ _KEY = flags.DEFINE_string("key", None, "The key that was written with the sheet
 
 def _score(paraphraser: Paraphraser, suite: Suite, total: int) -> None:
     def read(path: str) -> Outputs:
-        return result_files.read_outputs(path, total, _ENCODING.value)[: _LIMIT.value]
+        return result_files.read_outputs(path, total, pair_flags.reading().encoding)[: _LIMIT.value]
 
     names, own = suite.checked(_METRICS.value), dict[str, Score]()
     others = read(_AGAINST.value) if _AGAINST.value else None
@@ -69,7 +69,7 @@ def _score(paraphraser: Paraphraser, suite: Suite, total: int) -> None:
         system = evaluation.system(paraphraser, _EXPANDER.value)
         pipeline, options = (
             system.load("diverse" if _DIVERSE.value else "usual"),
-            model_flags.options(),
+            search_flags.options(),
         )
         outputs, scorers = evaluation.decode(
             pipeline, suite, options, _ORDERS.value, _CONSTRAINTS.value
@@ -99,10 +99,9 @@ def main() -> None:
         raise InputError("give only one of --model, --outputs and --experiment")
     if bool(_EXPERIMENT.value) != bool(_OUTPUT.value):
         raise InputError("--experiment and --output=DIR go together; --outputs=FILE scores a file")
-    if _DIVERSE.value and model_flags.options().top_k:
+    if _DIVERSE.value and search_flags.options().top_k:
         raise InputError("give --diverse or --top_k, not both")
-    reading = pairs.Reading(_INPUT_FORMAT.value, _LABEL.value, _ENCODING.value)
-    test_set = pairs.read_test_set(_INPUT.value, reading)
+    test_set = pairs.read_test_set(_INPUT.value, pair_flags.reading(_LABEL.value))
     sources, references = zip(
         *((p.source, p.target) for p in test_set[: _LIMIT.value]), strict=True
     )
@@ -118,7 +117,7 @@ def main() -> None:
     values = functools.cache(_training_values) if _RECORDS.value else None
     systems, seed = (
         evaluation.systems(_RUNS.value, chosen.sow, chosen.tools),
-        model_flags.options().seed,
+        search_flags.options().seed,
     )
     place = bench.Bench(Path(_OUTPUT.value or ""), suite, systems, seed, _PER_INPUT.value, values)
     for text in place.run(_EXPERIMENTS[_EXPERIMENT.value], _PARTS.value):

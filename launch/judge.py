@@ -14,13 +14,12 @@ from paracore.pipeline import values
 from paracore.pipeline.tools import Tools
 from paracore.runtime.batching import chunks
 from paracore.text.style import Sentence
-from sowreap_cli import cli
+from sowreap_cli import cli, pair_flags
 
+flags.adopt_module_key_flags(pair_flags)
 _INPUT = flags.DEFINE_string(
     "input", None, "A file of sources and paraphrases; - is standard input."
 )
-_FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The form of the pair file.")
-_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _JUDGE = flags.DEFINE_string("judge", None, "A judge's training run or export.")
 _PRECISION = flags.DEFINE_enum("precision", "float32", precision.PRECISIONS, "Of matrix products.")
 
@@ -46,7 +45,7 @@ def _record(row: Row, outcome: float | InputError) -> dict[str, Any]:
 def main() -> None:
     if not _INPUT.value:
         raise InputError("give --input=FILE, or --input=- for standard input")
-    rows = pairs.read_rows(_INPUT.value, pairs.Reading(_FORMAT.value, encoding=_ENCODING.value))
+    rows = pairs.read_rows(_INPUT.value, pair_flags.reading())
     tools, tally = Tools(judge_folder=_JUDGE.value, precision=_PRECISION.value), Tally()
     for chunk in chunks(rows):
         score = functools.partial(isolating_errors, tools.judge.qualities)

@@ -9,16 +9,17 @@ from paracore.errors import InputError
 from paracore.io import bulk, texts
 from paracore.pipeline.controls import CONTROLS
 from paracore.pipeline.requests import parse_controls
-from sowreap_cli import cli, model_flags
+from sowreap_cli import cli, input_flags, model_flags, search_flags
 
+flags.adopt_module_key_flags(input_flags)
 flags.adopt_module_key_flags(model_flags)
+flags.adopt_module_key_flags(search_flags)
 _TEXT = flags.DEFINE_string("text", None, "A sentence or paragraph.")
 _INPUT = flags.DEFINE_string("input", None, "A file of texts; - is standard input.")
 _INPUT_FORMAT = flags.DEFINE_enum(
     "input_format", "auto", texts.FORMATS, "By default, the extension decides."
 )
 _COLUMN = flags.DEFINE_string("column", None, "The name or number of the column with the text.")
-_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _SHARD = flags.DEFINE_string("shard", "0/1", "i/n: take every nth input, from number i (from 0).")
 _OUTPUT = flags.DEFINE_string("output", None, "A file to write in place of standard output.")
 _FORMAT = flags.DEFINE_enum(
@@ -48,10 +49,16 @@ def main() -> None:
         for template, share in model_flags.load().templates().items():
             print(f"{share:6.1%}  {template}")
         return
-    source = bulk.Source(
-        _TEXT.value, _INPUT.value, _INPUT_FORMAT.value, _COLUMN.value, _SHARD.value, _ENCODING.value
+    source = texts.Source(
+        _TEXT.value,
+        _INPUT.value,
+        _INPUT_FORMAT.value,
+        _COLUMN.value,
+        _SHARD.value,
+        input_flags.ENCODING.value,
+        input_flags.HEADER.value,
     )
-    shared, paraphraser, options = _shared_controls(), model_flags.load(), model_flags.options()
+    shared, paraphraser, options = _shared_controls(), model_flags.load(), search_flags.options()
     bulk.run(
         source,
         shared,

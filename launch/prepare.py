@@ -1,18 +1,17 @@
 """Turns pair files into training records: prepare --input=FILE[,FILE...] --output=DIR."""
 
+import dataclasses
 import re
 from pathlib import Path
 
 from absl import flags
 
-from input_pipeline import pairs
 from paracore.errors import InputError
-from sowreap_cli import cli
+from sowreap_cli import cli, pair_flags
 
+flags.adopt_module_key_flags(pair_flags)
 _INPUT = flags.DEFINE_list("input", None, "Pair files: plain, gz or xz.")
 _OUTPUT = flags.DEFINE_string("output", None, "The folder to write, or to finish writing.")
-_FORMAT = flags.DEFINE_enum("input_format", "auto", pairs.FORMATS, "The form of the pair files.")
-_ENCODING = flags.DEFINE_string("encoding", None, "The input's, if not UTF-8, -16 or Windows-1252.")
 _LABEL = flags.DEFINE_string("label", None, "In a table with labels, that of the paraphrases.")
 _REVERSIBLE = flags.DEFINE_list(
     "reversible", [], "Corpora (file names less extensions) that people wrote both sides of."
@@ -44,15 +43,13 @@ def main() -> None:
     from paracore.syntax.loading import load_parser
 
     settings = survey.Settings(
-        _FORMAT.value,
-        _REVERSIBLE.value,
-        keep,
-        _MAX_TOKENS.value,
-        _DEV_SHARE.value,
-        _VOCAB_SIZE.value,
-        _SEED.value,
-        _LABEL.value,
-        _ENCODING.value,
+        reversible=_REVERSIBLE.value,
+        keep=keep,
+        max_tokens=_MAX_TOKENS.value,
+        dev_share=_DEV_SHARE.value,
+        vocab_size=_VOCAB_SIZE.value,
+        seed=_SEED.value,
+        **dataclasses.asdict(pair_flags.reading(_LABEL.value)),
     )
     inputs, parser = [Path(name) for name in _INPUT.value], load_parser(_PARSER.value)
     beam = None if _BEAM.value is None else prepare.Beam(_BEAM.value, _PARSER.value, _STAGING.value)

@@ -7,9 +7,10 @@ from absl import flags
 
 from paracore.errors import InputError
 from sowreap.web import app
-from sowreap_cli import cli, model_flags
+from sowreap_cli import cli, model_flags, search_flags
 
 flags.adopt_module_key_flags(model_flags)
+flags.adopt_module_key_flags(search_flags)
 _HOST = flags.DEFINE_string("host", "127.0.0.1", "Any other lets other machines in, with no login.")
 _PORT = flags.DEFINE_integer("port", 8000, "0 picks a free one.", lower_bound=0, upper_bound=65535)
 _QUEUE = flags.DEFINE_integer("queue", 8, "How many requests may wait.", lower_bound=0)
@@ -27,7 +28,7 @@ def main() -> None:
     paraphraser = model_flags.load()
     paraphraser.tools.load_all()
     routes = app.create_app(
-        paraphraser, model_flags.options(), _QUEUE.value, is_local=host in app.LOOPBACK
+        paraphraser, search_flags.options(), _QUEUE.value, is_local=host in app.LOOPBACK
     )
     print(f"http://{f'[{host}]' if is_six else host}:{listener.getsockname()[1]}/", flush=True)
     uvicorn.Server(uvicorn.Config(routes, log_level="warning")).run([listener])

@@ -23,6 +23,7 @@ class Request:
         template: A bracketed tree of any depth, such as `"(S(PP)(,)(NP)(VP)(.))"`.
         exemplar: A sentence whose syntax the output imitates.
         similarity: The target BERTScore between the output and the text.
+        strength: How much to change: `light`, `medium` (the default) or `strong`.
         min_quality: The least `quality` that an output may have, from 0 to 1.
     """
 
@@ -38,6 +39,7 @@ class Request:
     template: str | None = None
     exemplar: str | None = None
     similarity: float | None = None
+    strength: str | None = None
     min_quality: float | None = None
 
 

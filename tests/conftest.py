@@ -176,8 +176,9 @@ def verb(paraphraser, monkeypatch, capfd):
         return chosen
 
     def run(name, *arguments, main=True):
-        sys.modules.pop("sowreap_cli.model_flags", None)  # So that it defines its flags again.
-        vars(sowreap_cli).pop("model_flags", None)
+        for shared in (path.stem for path in ROOT.glob("launch/*_flags.py")):
+            sys.modules.pop(f"sowreap_cli.{shared}", None)  # So that it defines its flags again.
+            vars(sowreap_cli).pop(shared, None)
         spec = importlib.util.spec_from_file_location("verb", ROOT / "launch" / f"{name}.py")
         module = importlib.util.module_from_spec(spec)
         with flagsaver.flagsaver(), monkeypatch.context() as patch:

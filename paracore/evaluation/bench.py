@@ -101,4 +101,4 @@ class Bench:
                     found = system.load(decoding).run(chunk, options)
                     sink.add("".join(map(result_files.as_json, found)), len(chunk), 0)
                     bar.update(len(chunk))
-        return result_files.read_results(path)
+        return list(result_files.read_results(path))

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from paracore.errors import InputError
 from paracore.io import tables
-from paracore.io.lines import read_lines
+from paracore.io.dialects import Dialect
+from paracore.io.lines import TextFile
 from paracore.runtime import files
 
 KEY_VERSION = 1
@@ -40,18 +41,20 @@ def write_sheet(folder: Path, samples: Sequence[Sample], seed: int) -> str:
     if not sheet.exists():
         with files.replacing(sheet) as stream:
             # The byte-order mark tells a spreadsheet that this is UTF-8.
-            stream.write("\ufeff" + tables.as_row(["item", "source", "paraphrase", _SCALE]))
-            stream.writelines(tables.as_row([item, *s[1:], ""]) for item, s in rows.items())
+            dialect, header = Dialect(), ["item", "source", "paraphrase", _SCALE]
+            table = [header, *([item, *s[1:], ""] for item, s in rows.items())]
+            stream.write("\ufeff")  # Without the mark, Excel misreads UTF-8.
+            stream.writelines(dialect.row(map(dialect.own_cell, cells)) for cells in table)
     return f"{sheet.name} has {len(rows)} outputs to rate; {key.name} says whose they are.\n"
 
 
 def _ratings(path: str, systems: dict[str, str]) -> Iterator[tuple[str, int]]:
-    table, seen = tables.Table(path, read_lines(path)), set()
-    headings = ((n, [cell.lower().partition(" ")[0] for cell in cells]) for n, cells in table.head)
+    table, seen = tables.Table(TextFile(path)), set()
+    headings = ((r.line, [cell.lower().partition(" ")[0] for cell in r.cells]) for r in table.head)
     after, names = next((h for h in headings if {"item", "rating"} <= set(h[1])), (0, []))
     if not after:
         raise InputError(f"{path} has no header with the columns item and rating")
-    for line, cells in table.rows(after):
+    for line, cells in ((row.line, row.cells) for row in table.rows(after)):
         row = dict(itertools.zip_longest(names, cells, fillvalue=""))
         if row["item"] not in systems or row["item"] in seen:
             fault = "comes twice" if row["item"] in seen else "is not in the key"

@@ -4,17 +4,16 @@ import dataclasses
 import itertools
 import logging
 import os
-import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import tqdm
-
 from paracore.errors import InputError
-from paracore.io import items, result_files, resumable, texts
+from paracore.io import items, progress, result_files, resumable
+from paracore.io.dialects import Dialect
 from paracore.io.items import Item
 from paracore.io.tally import Tally
+from paracore.io.texts import Source
 from paracore.pipeline import values
 from paracore.pipeline.requests import with_shared
 from paracore.runtime import files
@@ -27,49 +26,24 @@ OUTPUT_FORMATS = ("auto", "text", "jsonl", "csv", "tsv")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
-@dataclasses.dataclass(frozen=True)
-class Source:
-    """The input of a job, which is either one `text` or the file at `path`."""
-
-    text: str | None
-    path: str | None
-    form: str = "auto"
-    column: str | None = None
-    shard: str = "0/1"
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        if (self.text is None) == (self.path is None):
-            raise InputError("give either --text or --input")
-
-    @property
-    def is_file(self) -> bool:
-        return self.path not in (None, "-") and os.path.isfile(self.path or "")
-
-    def is_read_from(self, other: str) -> bool:
-        """Tells whether the file `other` is the input, even through a link or standard input."""
-        if not (os.path.isfile(other) and (self.is_file or self.path == "-")):
-            return False
-        ours = os.stat(sys.stdin.fileno() if self.path == "-" else self.path or "")
-        return os.path.samestat(ours, os.stat(other))
-
-    def items(self) -> Iterator[Item]:
-        match = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", self.shard)
-        if not match or int(match[1]) >= int(match[2]):
-            raise InputError(f"--shard takes i/n, with i from 0 to n - 1, not {self.shard!r}")
-        if self.path is None:
-            return iter([Item.of(0, Request(self.text or "", id=1))])
-        found = texts.read_items(self.path, self.form, self.column, self.encoding)
-        return itertools.islice(found, int(match[1]), None, int(match[2]))
-
-
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass
 class _Layout:
     form: str
     explain: bool
     columns: list[str]  # A table's columns. The first item sets them if the input is a stream.
+    keeps_delimiter: bool  # Whether a table keeps its delimiter, even if `form` implies another.
+    keeps_dialect: bool = True
 
-    def render(self, item: Item, result: Result, is_first: bool) -> str:
+    def _dialect(self, item: Item) -> Dialect:
+        delimiter = _DELIMITERS.get(self.form, "")
+        if not (delimiter and item.header and self.keeps_dialect):
+            return Dialect(delimiter)
+        own = item.header.dialect
+        if self.keeps_delimiter or (own.delimiter == "\t") == (delimiter == "\t"):
+            return own
+        return dataclasses.replace(own, delimiter=delimiter, is_declared=False)
+
+    def _text(self, item: Item, result: Result, is_first: bool) -> str:
         if self.form == "jsonl":
             return result_files.as_json(result, item.carried)
         if self.form == "text":
@@ -82,9 +56,12 @@ class _Layout:
             raise InputError(
                 f"{_place(item)}the first record had no {min(new)!r}; write JSON Lines"
             )
-        delimiter, values = _DELIMITERS[self.form], [item.row.get(name) for name in self.columns]
-        header = result_files.as_header(self.columns, delimiter) if is_first else ""
-        return header + result_files.as_rows(result, values, delimiter)
+        dialect = self._dialect(item)
+        header = result_files.as_header(item, self.columns, dialect) if is_first else ""
+        return header + result_files.as_rows(result, item, self.columns, dialect)
+
+    def render(self, item: Item, result: Result, is_first: bool) -> bytes:
+        return self._dialect(item).encode(self._text(item, result, is_first), is_first)
 
 
 def _place(item: Item) -> str:
@@ -102,32 +79,20 @@ def _survey(source: Source) -> tuple[int | None, list[str]]:
     return count, list(columns)
 
 
-def _output_format(form: str, source: Source, output: str | None) -> str:
-    """Resolves `auto` by the output's extension. Failing that, a table keeps its format."""
+def _output_format(form: str, source: Source, output: str) -> tuple[str, bool]:
+    """Returns the output's format, and whether a table keeps whatever delimiter it has.
+
+    `auto` goes by the output's extension. Failing that, a table or its like keeps its format.
+    """
     if form != "auto":
-        return form
-    if source.path and files.extension(output or "") == ".json":
+        return form, False
+    extension, named = files.extension(output), result_files.format_of(output)
+    if source.path and extension == ".json":
         raise InputError(f"{output} would hold JSON Lines, not one JSON document; name it .jsonl")
-    read_as = texts.format_of(source.path or "", source.form, source.column)
-    named = result_files.format_of(output or "")
-    if named != "text" or files.extension(output or "") == ".txt":
-        return named
-    has_columns = read_as in _DELIMITERS or (read_as == "jsonl" and source.column)
-    return read_as if has_columns else "text"
-
-
-def _check_output(source: Source, output: str) -> None:
-    for path in (output, *resumable.companions(output)):
-        if source.is_read_from(str(path)):
-            raise InputError(f"--output would overwrite the input, {path}")
-    if source.shard != "0/1" and os.path.isfile(output):
-        raise InputError(f"{output} exists; give each shard its own --output, or delete that file")
-
-
-def _job(source: Source, layout: _Layout) -> dict[str, Any]:
-    read = {"input": files.digest(source.path or ""), "input_format": source.form}
-    read |= {name: getattr(source, name) for name in ("column", "shard", "encoding")}
-    return {**read, "format": layout.form, "explain": layout.explain, "columns": layout.columns}
+    if named != "text" or extension == ".txt":
+        return named, extension == files.extension(source.path or "")
+    has_columns = source.format in _DELIMITERS or (source.format == "jsonl" and source.column)
+    return source.format if has_columns else "text", True
 
 
 def run(
@@ -141,13 +106,15 @@ def run(
 ) -> None:
     """Runs a job. `shared` controls apply to every text; `settings` returns all other settings."""
     if output:
-        _check_output(source, output)
+        resumable.check_output(output, source.is_read_from)
+        if source.shard != "0/1" and os.path.isfile(output):
+            raise InputError(f"{output} exists; give each shard its own --output, or delete it")
+    form, keeps_delimiter = _output_format(form, source, output or "")
     total, columns = _survey(source)
-    layout, many = (
-        _Layout(_output_format(form, source, output), explain, columns),
-        bool(source.path),
-    )
-    job = {**_job(source, layout), **shared, **settings()} if source.is_file and output else None
+    layout, many, job = _Layout(form, explain, columns, keeps_delimiter), bool(source.path), None
+    if source.is_file and output:
+        written = {"format": form, "explain": explain, "columns": columns}
+        job = {**source.settings(), **written, **shared, **settings()}
     unseen = set(values.listed(shared.get("protect")))
 
     def serve_shared(asked: Sequence[Request]) -> list[Result]:
@@ -156,19 +123,20 @@ def run(
 
     is_typed = source.path == "-" and sys.stdin.isatty()
     with resumable.opened(output, job) as sink:
+        # Version 1 wrote every table with plain commas or tabs, in UTF-8.
+        layout.keeps_dialect = sink.first_version > 1 and bool(output or not sys.stdout.isatty())
         tally = Tally(sink.done, sink.failed)
         waiting = itertools.islice(source.items(), sink.done, None)
         if sink.done:  # The inputs that are already done may have had the protected spans.
             unseen.clear()
-        hidden = not (output and many and sys.stderr.isatty())
-        with tqdm.tqdm(total=total, initial=sink.done, unit="input", disable=hidden) as bar:
+        with progress.shown(total, sink.done, "input", bool(output and many)) as advance:
             for chunk in chunks(waiting, 1 if is_typed else None):
-                results, written = items.served(chunk, serve_shared), list[str]()
+                results, parts = items.served(chunk, serve_shared), list[bytes]()
                 for item, result in zip(chunk, results, strict=True):
                     tally.add(_place(item) + result.error if result.error else None)
-                    written.append(layout.render(item, result, not (sink.done or written)))
-                sink.add("".join(written), len(chunk), sum(bool(r.error) for r in results))
-                bar.update(len(chunk))
+                    parts.append(layout.render(item, result, not (sink.done or parts)))
+                sink.add(b"".join(parts), len(chunk), sum(bool(r.error) for r in results))
+                advance(len(chunk))
         if sink.done or source.shard == "0/1":  # There may be more shards than inputs.
             tally.finish()
     for span in sorted(unseen):

@@ -35,6 +35,13 @@ def _parsed(block: Sequence[Line], path: str | Path) -> conllu.TokenList:
         raise InputError(f"{path}, in the sentence at line {block[0][0]}: {error}") from error
 
 
+def _spaced(rows: Sequence[conllu.Token]) -> str:
+    """Returns the text that the words' `SpaceAfter` marks spell, or nothing if none has one."""
+    joins = [(row["misc"] or {}).get("SpaceAfter") == "No" for row in rows]
+    words = (row["form"] + ("" if joined else " ") for row, joined in zip(rows, joins, strict=True))
+    return "".join(words).strip() if any(joins) else ""
+
+
 def read_sentences(lines: Iterable[Line], path: str | Path) -> Iterator[GoldSentence]:
     document, groups = "", itertools.groupby(lines, lambda line: bool(line[1].strip()))
     for block in (list(group) for is_filled, group in groups if is_filled):
@@ -46,5 +53,5 @@ def read_sentences(lines: Iterable[Line], path: str | Path) -> Iterator[GoldSent
             raise InputError(f"{path}, line {line}: this sentence's heads are not a tree")
         if rows:
             words, tags = [row["form"] for row in rows], [row["xpos"] or "_" for row in rows]
-            text = found.metadata.get("text") or ""
+            text = found.metadata.get("text") or _spaced(rows)
             yield GoldSentence(words, tags, None, heads or None, text, line, document)

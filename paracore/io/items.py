@@ -4,14 +4,28 @@ import dataclasses
 import difflib
 import functools
 import json
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from paracore.errors import InputError, skipping_errors
+from paracore.io.dialects import Dialect
 from paracore.pipeline.controls import CONTROLS
 from paracore.types import Request, Result, result_of
 
+MAX_DEPTH = 100
+
 Serve = Callable[[Sequence[Request]], list[Result]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Header:
+    """What the rows of one table have in common."""
+
+    dialect: Dialect
+    names: list[str]
+    column: str  # The name of the column that has the text.
+    written: list[str] | None  # The header's cells as the file holds them, if it has one.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,6 +35,8 @@ class Item:
     row: dict[str, Any]  # Every field, as it was received.
     carried: dict[str, Any] = dataclasses.field(default_factory=dict)  # The unread fields.
     error: str | None = None
+    written: Sequence[str] = ()  # A table row's cells as the file holds them.
+    header: Header | None = None
 
     @classmethod
     def of(cls, line: int, request: Request, error: str | None = None) -> "Item":
@@ -49,11 +65,31 @@ def from_fields(line: int, fields: Any, column: str | None = None) -> Item:
     return Item(line, request, fields, carried, next(iter(errors), None))
 
 
+def _finite(number: str) -> float:
+    if math.isinf(value := float(number)):
+        raise ValueError(f"the number {number[:30]} is too large")
+    return value
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_deeper(part, levels - 1) for part in parts)
+
+
 def parse_json(text: str) -> Any:
+    """Parses JSON that can be written again as it came. NaN, as Pandas writes it, becomes null."""
+    too_deep = f"JSON may be nested {MAX_DEPTH} levels deep at most"
     try:
-        return json.loads(text, parse_constant=lambda _: None)  # Pandas writes null as NaN.
-    except (ValueError, RecursionError) as error:
+        value = json.loads(text, parse_float=_finite, parse_constant=lambda _: None)
+    except ValueError as error:
         raise InputError(f"not JSON: {error}") from error
+    except RecursionError as error:
+        raise InputError(too_deep) from error
+    if _is_deeper(value, MAX_DEPTH):
+        raise InputError(too_deep)
+    return value
 
 
 def from_json(line: int, text: str, column: str | None = None) -> Item:

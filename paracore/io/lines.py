@@ -1,4 +1,4 @@
-"""Reads the lines of a text file."""
+"""Reads a text file, whole or line by line."""
 
 import contextlib
 import gzip
@@ -20,37 +20,59 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")  # Notepad and Excel sav
 Line = tuple[int, str]
 
 
-def _opened(path: str | Path, encoding: str | None) -> io.TextIOWrapper:
-    opener = COMPRESSED.get(Path(path).suffix.lower(), open)
-    try:
-        raw = io.FileIO(0, closefd=False) if path == "-" else opener(path, "rb")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    stream = io.BufferedReader(raw, _SAMPLE)
-    encoding = encoding or chardet.detect(
-        stream.peek(), max_bytes=_SAMPLE, include_encodings=_ENCODINGS
-    ).get("encoding")
-    if not encoding:
-        raise InputError(
-            f"{path} does not seem to be text. Save a workbook as CSV, give a compressed file its "
-            "extension, or name the --encoding"
-        )
-    return io.TextIOWrapper(stream, encoding)
+class TextFile:
+    """A file that can be read once. The path `-` is standard input.
+
+    Writing its text in its `encoding` gives its bytes again, with any byte-order mark.
+    """
+
+    def __init__(self, path: str | Path, encoding: str | None = None):
+        self.path, self._count = path, 0
+        opener = COMPRESSED.get(Path(path).suffix.lower(), open)
+        try:
+            raw = io.FileIO(0, closefd=False) if path == "-" else opener(path, "rb")
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
+        stream = io.BufferedReader(raw, _SAMPLE)
+        with self._explaining_faults():
+            encoding = encoding or chardet.detect(
+                stream.peek(), max_bytes=_SAMPLE, include_encodings=_ENCODINGS
+            ).get("encoding")
+            if not encoding:
+                raise InputError(
+                    f"{path} does not seem to be text. Save a workbook as CSV, give a compressed "
+                    "file its extension, or name the --encoding"
+                )
+            self.encoding, self._text = encoding, io.TextIOWrapper(stream, encoding, newline="")
+
+    @contextlib.contextmanager
+    def _explaining_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (UnicodeError, LookupError) as error:
+            raise InputError(
+                f"{self.path}, after line {self._count}: {error}; name its --encoding"
+            ) from error
+        except (EOFError, lzma.LZMAError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{self.path} is damaged after line {self._count}: {error}") from error
+
+    def lines(self) -> Iterator[Line]:
+        """Yields each line's number, and its text with the ending that it has in the file."""
+        with self._explaining_faults(), self._text:
+            while line := self._text.readline(MAX_LINE + 2).removeprefix("\ufeff"):
+                self._count += 1
+                if len(line.rstrip("\r\n")) > MAX_LINE:
+                    raise InputError(
+                        f"{self.path}, line {self._count}: longer than the limit of {MAX_LINE} "
+                        "characters"
+                    )
+                yield self._count, line
+
+    def read(self) -> str:
+        return "".join(line for _, line in self.lines())
 
 
 def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[Line]:
-    """Yields each line's number and its text without the ending. The path `-` is standard input."""
-    number = 0
-    try:
-        with contextlib.closing(_opened(path, encoding)) as text:
-            while line := text.readline(MAX_LINE + 1).removeprefix("\ufeff"):
-                number, line = number + 1, line.removesuffix("\n")
-                if len(line) > MAX_LINE:
-                    raise InputError(
-                        f"{path}, line {number}: longer than the limit of {MAX_LINE} characters"
-                    )
-                yield number, line
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"{path}, after line {number}: {error}; name its --encoding") from error
-    except (EOFError, lzma.LZMAError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{path} is damaged after line {number}: {error}") from error
+    """Yields each line's number and its text without the ending."""
+    for number, line in TextFile(path, encoding).lines():
+        yield number, line.rstrip("\r\n")

@@ -6,9 +6,10 @@ import hashlib
 import json
 import logging
 import os
+import re
 import stat
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +22,9 @@ from paracore.runtime import files
 log = logging.getLogger("sowreap")
 
 PROGRESS_VERSION = 2
+_BINARY = re.findall(
+    r"\S+", ".xls .xlsx .xlsm .ods .numbers .doc .docx .odt .rtf .pdf .parquet .zip"
+)
 
 Settings = Mapping[str, Any]  # Everything that affects a job's results, as JSON values.
 
@@ -39,16 +43,17 @@ class Output:
     done: int = 0
     failed: int = 0
     journal: tuple[Path, str] | None = None  # The progress file and the job's fingerprint.
+    first_version: int = PROGRESS_VERSION  # The version under which the job began.
 
-    def add(self, text: str, done: int, failed: int) -> None:
-        self.stream.write(text.encode("utf-8", "backslashreplace"))
+    def add(self, content: bytes, done: int, failed: int) -> None:
+        self.stream.write(content)
         self.stream.flush()
         self.done, self.failed = self.done + done, self.failed + failed
         if self.journal:
             os.fsync(self.stream.fileno())
             state = {"done": self.done, "failed": self.failed, "bytes": self.stream.tell()}
             job = {"format_version": PROGRESS_VERSION, "job": self.journal[1]}
-            files.write_json(self.journal[0], job | state)
+            files.write_json(self.journal[0], job | state | {"first_version": self.first_version})
 
 
 def companions(path: str) -> list[Path]:
@@ -56,10 +61,21 @@ def companions(path: str) -> list[Path]:
     return [Path(f"{Path(path).resolve()}.{suffix}") for suffix in ("partial", "progress", "lock")]
 
 
+def check_output(path: str, is_input: Callable[[str], bool]) -> None:
+    """Refuses an output that would replace the input, or whose name promises another format."""
+    for own in (path, *companions(path)):
+        if is_input(str(own)):
+            raise InputError(f"--output would overwrite the input, {own}")
+    if (extension := files.extension(path)) in _BINARY:
+        raise InputError(
+            f"cannot write {path}: a {extension} file is not text; name it .csv or .txt"
+        )
+
+
 def _earlier(partial: Path, progress: Path, job: Settings | None) -> dict[str, int]:
     if not (partial.is_file() and progress.is_file()):
         progress.unlink(missing_ok=True)
-        return {"done": 0, "failed": 0, "bytes": 0}
+        return {"done": 0, "failed": 0, "bytes": 0, "first_version": PROGRESS_VERSION}
     again = f"delete {progress} to start the job again"
     try:
         state = files.read_json(progress)
@@ -75,16 +91,15 @@ def _earlier(partial: Path, progress: Path, job: Settings | None) -> dict[str, i
     if state["bytes"] > partial.stat().st_size:
         raise InputError(f"{partial} has been cut short; {again}")
     log.info("resuming after %d inputs", state["done"])
-    return state
+    return {"first_version": state["format_version"], **state}
 
 
 @contextlib.contextmanager
-def opened(path: str | None, job: Settings | None) -> Iterator[Output]:
-    """Opens `path`, or else standard output. A partial file is resumed only by the same `job`."""
-    if path is None or not files.is_replaceable(path):
-        with files.writing(path or "the output"), contextlib.ExitStack() as stack:
-            yield Output(stack.enter_context(open(path, "wb")) if path else sys.stdout.buffer)
-        return
+def staged(path: str, job: Settings | None) -> Iterator[Output]:
+    """Opens the partial file beside `path`, which only the same `job` may resume.
+
+    If the block fails, what a `job` has finished is kept. Otherwise the partial file is deleted.
+    """
     target = Path(path).resolve()
     partial, progress, lock = companions(path)
     with files.writing(path), contextlib.ExitStack() as stack:
@@ -94,16 +109,31 @@ def opened(path: str | None, job: Settings | None) -> Iterator[Output]:
             raise InputError(f"another job is writing {path}") from error
         stack.callback(lock.unlink, missing_ok=True)
         state = _earlier(partial, progress, job)
-        output = None
+        journal = (progress, fingerprint(job)) if job else None
+        closing = stack.enter_context(contextlib.ExitStack())
+        stream = stack.enter_context(partial.open("ab"))
+        output = Output(stream, state["done"], state["failed"], journal, state["first_version"])
+        is_finished = False
         try:
-            with partial.open("ab") as stream:
-                if target.exists():  # The new text must be as private as the old.
-                    partial.chmod(target.stat().st_mode | stat.S_IWUSR)
-                stream.truncate(state["bytes"])  # Any later bytes are of an unfinished chunk.
-                journal = (progress, fingerprint(job)) if job else None
-                yield (output := Output(stream, state["done"], state["failed"], journal))
-            files.publish(partial, target)
+            if target.exists():  # The new text must be as private as the old.
+                partial.chmod(target.stat().st_mode & 0o666 | stat.S_IWUSR)
+            stream.truncate(state["bytes"])  # Any later bytes are of an unfinished chunk.
+            yield output
+            is_finished = True
         finally:
-            if not (job and partial.exists() and output and output.done > output.failed):
-                progress.unlink(missing_ok=True)
-                partial.unlink(missing_ok=True)
+            if is_finished or not (job and output.done > output.failed):
+                for leftover in (progress, partial):  # These go once the stream is closed.
+                    closing.callback(leftover.unlink, missing_ok=True)
+
+
+@contextlib.contextmanager
+def opened(path: str | None, job: Settings | None) -> Iterator[Output]:
+    """Opens `path`, or else standard output. A file is replaced only once the block succeeds."""
+    if path is None or not files.is_replaceable(path):
+        with files.writing(path or "the output"), contextlib.ExitStack() as stack:
+            yield Output(stack.enter_context(open(path, "wb")) if path else sys.stdout.buffer)
+        return
+    with staged(path, job) as output:
+        yield output
+        output.stream.close()
+        files.publish(companions(path)[0], Path(path).resolve())

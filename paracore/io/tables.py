@@ -1,59 +1,82 @@
-"""Reads tables as people save them, and writes cells that no spreadsheet runs as formulas."""
+"""Reads tables as people save them."""
 
 import collections
 import csv
-import functools
-import io
 import itertools
-import logging
 import re
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from paracore.errors import InputError
-from paracore.io.lines import MAX_LINE, Line
+from paracore.io.dialects import NUMBER, Dialect
+from paracore.io.lines import MAX_LINE, Line, TextFile
 from paracore.runtime import files
 
-log = logging.getLogger("sowreap")
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-
-Row = tuple[int, list[str]]
 
 _HEAD = 50  # How many lines to look at for the delimiter and the header.
 _TALLEST = 100  # The most lines in a row of a table with tabs.
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_DECLARATION = re.compile(r'"?sep=(.)"?')  # Excel's declaration of the delimiter.
-_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+|%)?|[-+]")
+_QUOTED = r'"[^"]*(?:""[^"]*)*"'
+_DECLARATION = re.compile(r'"?sep=(.)"?\s*')  # Excel's declaration of the delimiter.
+_NAME = re.compile(r"[^\W\d][\w-]*(?: [\w#()-]+){0,2}")
 
 
-def _tab_cells(line: str) -> list[str]:
+class Row(NamedTuple):
+    line: int
+    values: list[str]  # The cells, without their quotes.
+    written: list[str]  # The cells as the file holds them.
+
+    @property
+    def cells(self) -> list[str]:
+        """Returns the values without the spaces around them."""
+        return [value.strip() for value in self.values]
+
+
+def key_of(heading: str) -> str:
+    """Returns the form in which column names are compared: only letters and digits, uncased."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def _parsed_row(line: int, values: list[str], text: str, delimiter: str) -> Row:
+    """Pairs the values that `csv` found in a row's text with the stretches that held them."""
+    cell = rf"(?:^|{re.escape(delimiter)})( *{_QUOTED}|[^{re.escape(delimiter)}]*)"
+    padded = " " + text.rstrip("\r\n")  # The space keeps an empty first cell from being skipped.
+    first, *others = re.findall(cell, padded)
+    return Row(line, values, [first[1:], *others])
+
+
+def _bare_row(line: int, text: str) -> Row:
     """Unquotes cells only if quotes are doubled or on every cell, as corpora leave quotes bare."""
-    cells = [cell.strip() for cell in line.split("\t")]
-    quoted = [_QUOTED.fullmatch(cell) for cell in cells]
-    every = all(match or _NUMBER.fullmatch(c) for c, match in zip(cells, quoted, strict=True))
-    return [
-        match[1].replace('""', '"') if match and ('""' in match[1] or every) else cell
-        for cell, match in zip(cells, quoted, strict=True)
+    written = text.rstrip("\r\n").split("\t")
+    cells = [cell.strip() for cell in written]
+    quoted = [cell if re.fullmatch(_QUOTED, cell) else "" for cell in cells]
+    every = all(own or NUMBER.fullmatch(cell) for cell, own in zip(cells, quoted, strict=True))
+    values = [
+        own[1:-1].replace('""', '"') if own and (every or '""' in own[1:-1]) else cell
+        for cell, own in zip(written, quoted, strict=True)
     ]
+    return Row(line, values, written)
 
 
-def _quoted_row(lines: Sequence[str], width: int) -> tuple[list[str], int] | None:
+def _quoted_row(lines: Sequence[Line], width: int) -> tuple[Row, int] | None:
     """Returns the first row and its number of lines, if its quotes hold tabs or line breaks.
 
     Quotes are read this way only if that alone gives the `width` of the row before.
     """
-    reader = csv.reader((line + "\n" for line in lines), delimiter="\t", strict=True)
+    reader = csv.reader((text for _, text in lines), delimiter="\t", strict=True)
     try:
-        cells = next(reader)
+        values = next(reader)
     except csv.Error:
         return None
-    bare = {line.count("\t") + 1 for line in lines[: reader.line_num]}
+    texts = [text for _, text in lines[: reader.line_num]]
+    bare = {text.count("\t") + 1 for text in texts}
     if bare == {1}:
-        return (cells, reader.line_num) if width <= 1 else None
-    fits = len(cells) == width if width else len(cells) > 1
-    return (cells, reader.line_num) if fits and bare != {len(cells)} else None
+        fits = width <= 1
+    else:
+        fits = (len(values) == width if width else len(values) > 1) and bare != {len(values)}
+    return (_parsed_row(lines[0][0], values, "".join(texts), "\t"), len(texts)) if fits else None
 
 
 def _tab_rows(lines: Iterator[Line]) -> Iterator[Row]:
@@ -63,10 +86,10 @@ def _tab_rows(lines: Iterator[Line]) -> Iterator[Row]:
         if not ahead:
             return
         number, line = ahead[0]
-        quoted = _quoted_row([text for _, text in ahead], width) if '"' in line else None
-        cells, count = quoted or (_tab_cells(line), 1)
-        yield number, cells
-        width = len(cells) if line.strip() else width
+        quoted = _quoted_row(list(ahead), width) if '"' in line else None
+        row, count = quoted or (_bare_row(number, line), 1)
+        yield row
+        width = len(row.values) if line.strip() else width
         for _ in range(count):
             ahead.popleft()
 
@@ -75,27 +98,24 @@ def _rows(lines: Iterable[Line], delimiter: str, path: str | Path, strict: bool)
     if delimiter == "\t":
         yield from _tab_rows(iter(lines))
         return
-    numbers: list[int] = []
+    taken: list[Line] = []
 
     def texts() -> Iterator[str]:
-        for number, line in lines:
-            numbers.append(number)
-            yield line + "\n"
+        for line in lines:
+            taken.append(line)
+            yield line[1]
 
     try:
-        for cells in csv.reader(texts(), delimiter=delimiter, strict=strict, skipinitialspace=True):
-            yield numbers[0], cells
-            numbers.clear()
+        for values in csv.reader(
+            texts(), delimiter=delimiter, strict=strict, skipinitialspace=True
+        ):
+            yield _parsed_row(taken[0][0], values, "".join(text for _, text in taken), delimiter)
+            taken.clear()
     except csv.Error as error:
         raise InputError(
-            f"{path}, line {numbers[0]}: a quote is misplaced or never closed ({error}); "
+            f"{path}, line {taken[0][0]}: a quote is misplaced or never closed ({error}); "
             'put the cell in quotes, and double each " inside it'
         ) from error
-
-
-@functools.cache
-def _warn_of_header(path: str | Path, line: int, names: str) -> None:
-    log.warning("warning: %s, line %d: reading %s as data, not as a header", path, line, names)
 
 
 def _delimiter(sample: str, path: str | Path) -> str:
@@ -108,45 +128,62 @@ def _delimiter(sample: str, path: str | Path) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else "\t"
 
 
+def _is_unlike_data(first: str, below: Sequence[str]) -> bool:
+    if all(map(NUMBER.fullmatch, below)):
+        return not NUMBER.fullmatch(first)
+    return bool(_NAME.fullmatch(first)) and not any(map(_NAME.fullmatch, below))
+
+
 class Table:
     """A table file. `head` has its first non-blank rows, and `width` their usual cell count."""
 
-    def __init__(self, path: str | Path, lines: Iterator[Line]):
-        self._path, self._rest, self._head = path, lines, list(itertools.islice(lines, _HEAD))
-        if self._head and (declared := _DECLARATION.fullmatch(self._head[0][1])):
-            self.delimiter, self._head = declared[1], self._head[1:]
-        else:
-            self.delimiter = _delimiter("\n".join(text for _, text in self._head), path)
-        rows = _rows(self._head, self.delimiter, path, strict=False)
-        self.head = [(n, [cell.strip() for cell in row]) for n, row in rows if "".join(row).strip()]
-        self.width = max(statistics.multimode(len(row) for _, row in self.head), default=1)
+    def __init__(self, file: TextFile):
+        self.path = file.path
+        self._rest = itertools.dropwhile(lambda line: not line[1].strip(), file.lines())
+        self._head = list(itertools.islice(self._rest, _HEAD))
+        first = self._head[0][1] if self._head else ""
+        if declared := _DECLARATION.fullmatch(first):
+            self._head.pop(0)
+        sample = "\n".join(text.rstrip("\r\n") for _, text in self._head)
+        self.delimiter = declared[1] if declared else _delimiter(sample, self.path)
+        newline = first[len(first.rstrip("\r\n")) :] or "\n"
+        self.dialect = Dialect(self.delimiter, file.encoding, newline, bool(declared))
+        rows = _rows(self._head, self.delimiter, self.path, strict=False)
+        self.head = [row for row in rows if any(row.cells)]
+        self.width = max(statistics.multimode(len(row.values) for row in self.head), default=1)
 
-    def doubt_first_row(self) -> None:
-        """Warns if the first row looks like a header, in a table that is read as having none."""
-        (line, first), *rest = self.head
-        is_names = all(re.fullmatch(r"[^\W\d][\w-]*", cell) for cell in first)
-        if is_names and rest and all(any(" " in cell for cell in row) for _, row in rest[:5]):
-            _warn_of_header(self._path, line, " | ".join(first))
+    @property
+    def top(self) -> list[Row]:
+        """Returns the rows that may be the header: any titles, and the first full row."""
+        full = (i for i, row in enumerate(self.head) if sum(map(bool, row.cells)) >= self.width)
+        return self.head[: next(full, len(self.head)) + 1]
+
+    @property
+    def first_row(self) -> Row:
+        """Returns the first row below any titles, which fill a single cell of a wider table."""
+        wide = (row for row in self.top if sum(map(bool, row.cells)) > 1)
+        return next(wide, self.head[0])
+
+    def header(self, names_columns: Callable[[list[str]], object]) -> Row | None:
+        """Returns the first row of `top` for whose cells the function is true."""
+        return next((row for row in self.top if names_columns(row.cells)), None)
+
+    def may_have_header(self, has_known_name: bool = False) -> bool:
+        """Tells whether the first row is so like a header that users must say what it is."""
+        first = self.first_row
+        below = [row.cells for row in self.head if row.line > first.line][:5]
+        columns = zip(first.cells, zip(*below, strict=False), strict=False)
+        is_unlike = has_known_name or any(_is_unlike_data(*column) for column in columns)
+        return is_unlike and not any(cell.endswith((".", "!")) for cell in first.cells)
 
     def lines(self) -> Iterator[Line]:
         """Returns the file's raw lines. A table can be read only once, by this or by `rows`."""
         return itertools.chain(self._head, self._rest)
 
     def rows(self, after: int = 0) -> Iterator[Row]:
-        """Yields the rows below line `after` that are not blank."""
-        lines = (line for line in self.lines() if line[0] > after)
-        for number, cells in _rows(lines, self.delimiter, self._path, strict=True):
-            if "".join(cells).strip():
-                yield number, [cell.strip() for cell in cells]
-
-
-def as_text_cell(cell: str) -> str:
-    """Puts an apostrophe before the cell if a spreadsheet would take it for a formula."""
-    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-
-
-def as_row(cells: Sequence[object], delimiter: str = ",") -> str:
-    line = io.StringIO()
-    # With CR LF as its line ending, `csv.writer` quotes a cell that has either character.
-    csv.writer(line, delimiter=delimiter).writerow(as_text_cell(str(cell)) for cell in cells)
-    return line.getvalue().removesuffix("\r\n") + "\n"
+        """Yields the rows that start below line `after` and are not blank."""
+        later = [row.line for row in self.head if row.line > after]
+        start = later[0] if later and after else after + 1  # A header may span several lines.
+        lines = (line for line in self.lines() if line[0] >= start)
+        rows = _rows(lines, self.delimiter, self.path, strict=True)
+        return (row for row in rows if any(row.cells))

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any
 
-from paracore.pipeline import values
+from paracore.pipeline import strength, values
 from paracore.pipeline.candidate import Candidate
 from paracore.search.hard_controls import HardControls
 from paracore.syntax.templates import Template
@@ -122,6 +122,10 @@ _TABLE = (
     Control(
         "similarity", "The wanted BERTScore with the input, up to 1.", values.bertscore,
         is_hard=False, models=(CPGN,), fit=_similarity_fit, from_flag=float,
+    ),
+    Control(
+        "strength", "How much to change: light, medium (the default) or strong.",
+        strength.strength, is_hard=False,
     ),
     Control(
         "min_quality", f"The least quality of an output; by default {MIN_QUALITY}.",

@@ -7,6 +7,7 @@ import functools
 from paracore.pipeline.candidate import Candidate
 from paracore.pipeline.controls import CONTROLS, MIN_QUALITY, Controls, enforced
 from paracore.pipeline.split import Segment
+from paracore.pipeline.strength import DEFAULT, STRENGTHS, Strength
 from paracore.search.hard_controls import HardControls
 from paracore.syntax.parser import Parse
 from paracore.text import lexical
@@ -56,6 +57,10 @@ class Pool:
     @property
     def min_quality(self) -> float:
         return self.controls.get("min_quality", 0 if self.options.nofilter else MIN_QUALITY)
+
+    @property
+    def strength(self) -> Strength:
+        return self.controls.get("strength", STRENGTHS[DEFAULT])
 
     def is_reordered(self, candidate: Candidate) -> bool:
         return lexical.is_reordered(self.source.words, candidate.words)

@@ -10,11 +10,10 @@ from paracore.pipeline.controls import CONTROLS, Controls
 from paracore.syntax import orders
 from paracore.syntax.parser import check_length
 from paracore.syntax.trees import Tree
-from paracore.text import mending
+from paracore.text import mending, sentences
 from paracore.text.casing import Casing
 from paracore.text.placeholders import Masked
 from paracore.text.quotations import quotation_spans
-from paracore.text.sentences import split_passage
 from paracore.text.style import Sentence, Style, capitalised
 from paracore.text.tokens import STRAIGHT_QUOTES, VERBATIM, Token, is_word, words_of
 from paracore.types import Request
@@ -49,8 +48,7 @@ class Segment:
 
     @property
     def is_prose(self) -> bool:
-        """Tells whether the segment is prose, unlike a list's `1.` or `a)`, or a URL alone."""
-        return bool(re.search(r"[^\W\d_](?!\))|[^\W\d_]{2}", re.sub(VERBATIM, "", self.natural)))
+        return sentences.is_prose(self.natural)
 
     def finish(self, output: str) -> tuple[str, str]:
         """Returns the output, placeholders restored, as natural text and in the input's style."""
@@ -97,6 +95,6 @@ def split(
     if request.order is not None:
         orders.checked(request.order, words_of(tokens))
     whole = given or any(CONTROLS[name].is_whole_text for name in controls)
-    runs = [tokens] if whole else split_passage(request.text, tokens)
+    runs = [tokens] if whole else sentences.split_passage(request.text, tokens)
     quotations = quotation_spans(request.text)
     return [_segment(request.text, run, style, mask, quotations) for run in runs]

@@ -28,9 +28,10 @@ def model_file(model: str, name: str) -> Path:
             return Path(cached)
         return Path(huggingface_hub.hf_hub_download(model, name))
     except Exception as error:  # The client raises its own, httpx's and the system's errors.
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
         raise MissingModelError(
-            f"cannot get {name} of {model}: it is not a folder, is not cached, and "
-            f"huggingface.co did not supply it ({type(error).__name__})"
+            f"cannot get {name} of {model}: it is not a folder, is not cached, and fetching it "
+            f"from huggingface.co failed: {cause}"
         ) from error
 
 

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from paracore.text.quotations import quotation_spans
+from paracore.text.style import Style
 from paracore.text.tokens import EMOTICON, VERBATIM, Token, words_of
 
 Tokens = Sequence[Token]
@@ -106,3 +108,21 @@ def split_passage(text: str, tokens: Tokens) -> list[Tokens]:
         runs.append(block[:count])
         runs += (run for sentence in split_sentences(block[count:]) for run in _unframed(sentence))
     return [run for run in runs if run]
+
+
+def is_prose(text: str) -> bool:
+    """Tells whether a text has words, unlike a list's `1.` or `a)`, or a URL alone."""
+    return bool(re.search(r"[^\W\d_](?!\))|[^\W\d_]{2}", re.sub(VERBATIM, "", text)))
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Returns the offsets of the sentences that could be reworded, each on its own.
+
+    That leaves out what is not prose, and sentences that lie wholly inside a direct quotation.
+    """
+    unquoted = list(text)
+    for start, end in quotation_spans(text):
+        unquoted[start:end] = " " * (end - start)
+    runs = split_passage(text, Style.of(text).tokenize(text))
+    spans = ((run[0].start, run[-1].end) for run in runs)
+    return [(start, end) for start, end in spans if is_prose("".join(unquoted[start:end]))]

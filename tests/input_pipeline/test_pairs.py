@@ -39,17 +39,40 @@ def test_every_kind_of_table_gives_the_same_pairs(tmp_path, content):
 
 
 def test_bare_quotes_do_not_join_rows_but_a_spreadsheets_do(tmp_path):
-    bare = read(tmp_path, 'a\tb\n"c\td\ne"\tf\n"g\th"\n')
+    bare = read(tmp_path, 'a\tb.\n"c\td\ne"\tf\n"g\th"\n')
     assert [pair.source for pair in bare] == ["a", '"c', 'e"', '"g']
-    saved = read(tmp_path, 'a\tb\n"c\nd"\te\nf\t"g\th"\n')
-    assert [(p.source, p.target) for p in saved] == [("a", "b"), ("c\nd", "e"), ("f", "g\th")]
+    saved = read(tmp_path, 'a\tb.\n"c\nd"\te\nf\t"g\th"\n')
+    assert [(p.source, p.target) for p in saved] == [("a", "b."), ("c\nd", "e"), ("f", "g\th")]
 
 
-def test_a_doubtful_layout_is_never_read_in_silence(tmp_path, caplog):
-    assert len(read(tmp_path, "old\tnew\nWe left.\tWe went.\n")) == 2
-    assert "reading old | new as data" in caplog.text
-    with pytest.raises(InputError, match=r"every line .* has ';'"):
-        read(tmp_path, "We left.;We went.\nGo on.;Proceed.\n")
+@pytest.mark.parametrize(
+    ("name", "content", "columns"),
+    [
+        ("p.tsv", "old\tnew\nWe left.\tWe went.\n", "old,NEW"),
+        (
+            "p.csv",
+            "ID,Original Text,Rewritten Text\nq1,We left.,We went.\n",
+            "original text,Rewritten Text",
+        ),
+        ("p.csv", "Original Sentence,Edited\nWe left.,We went.\n", "Original Sentence,edited"),
+        ("p.csv", "q1,We left.,We went.\n" * 3, "2,3"),
+        ("p.txt", "We left.;We went.\nGo on.;Proceed.\n", "1,2"),
+        ("p.txt", "We left. ||| We went.\nGo on. ||| Proceed.\n", "1,4"),
+    ],
+)
+def test_a_doubtful_layout_is_read_only_once_its_columns_are_named(
+    tmp_path, name, content, columns
+):
+    with pytest.raises(InputError, match="--columns="):
+        read(tmp_path, content, name)
+    first = pairs.read_test_set(tmp_path / name, pairs.Reading(columns=columns.split(",")))[0]
+    assert (first.source, first.target) == ("We left.", "We went.")
+
+
+def test_named_columns_do_not_hide_a_column_of_labels(tmp_path):
+    (tmp_path / "p.csv").write_text("a1,b1,label\nWe left.,We came.,0\n")
+    with pytest.raises(InputError, match="--label=1"):
+        pairs.read_test_set(tmp_path / "p.csv", pairs.Reading(columns=["a1", "b1"]))
 
 
 def test_the_third_column_is_a_score_or_a_group(tmp_path):
@@ -113,7 +136,7 @@ def test_a_spreadsheets_quoting_is_undone_and_quotations_are_not(tmp_path):
     ("name", "content", "message"),
     [
         ("a.txt", "s1\nt1\ns2\n\ns3\nt3\ns4\n\n", "line 3: this sentence has no partner"),
-        ("a.tsv", "1\tGo.\tLeave.\n" * 3, "add a header"),
+        ("a.tsv", "1\tGo.\tLeave.\n" * 3, "--columns=2,3"),
     ],
 )
 def test_files_that_would_give_wrong_pairs_are_refused(tmp_path, name, content, message):
@@ -135,7 +158,7 @@ def test_a_group_pairs_its_first_line_with_each_of_the_others(tmp_path):
 
 def test_rows_that_may_be_no_paraphrases_must_be_selected(tmp_path):
     rows = "We left.\tWe went.\t1\nWe left.\tWe came.\t0\n"
-    with pytest.raises(InputError, match="names it label or group"):
+    with pytest.raises(InputError, match="--columns=1,2,,3"):
         read(tmp_path, rows, "p.tsv")
     with pytest.raises(InputError, match="--label=1"):
         read(tmp_path, f"question1\tquestion2\tis_duplicate\n{rows}", "p.tsv")

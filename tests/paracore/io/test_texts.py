@@ -9,7 +9,7 @@ import filelock
 import pytest
 
 from paracore.errors import InputError
-from paracore.io import bulk, result_files, texts
+from paracore.io import bulk, progress, result_files, texts
 from paracore.runtime import batching
 from paracore.types import Paraphrase, Request, Result
 
@@ -27,13 +27,13 @@ def shouting(asked):
 
 
 def run(source, output, serve=shouting, form="auto", **settings):
-    chosen = bulk.Source(None, str(source), **settings)
+    chosen = texts.Source(None, str(source), **settings)
     bulk.run(chosen, {}, serve, str(output), form, False, dict)
 
 
 def read(tmp_path, name, content, **settings):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(texts.read_items(str(tmp_path / name), **settings))
+    return list(texts.Source(None, str(tmp_path / name), **settings).items())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -60,6 +60,14 @@ def test_every_form_gives_the_same_requests(tmp_path, name, content, encoding):
     [
         ("a.csv", "a,b\n1,2\n", {}, r"line 1 holds a \| b. Give --column"),
         ("a.csv", "a,b\n1,2\n", {"column": "3"}, "no column 3"),
+        (
+            "a.csv",
+            "Review ID,Review Text\n1,It broke.\n",
+            {"column": "2"},
+            "--header or --noheader",
+        ),
+        ("a.csv", "review\nIt broke at once.\n", {}, "--header or --noheader"),
+        ("a.csv", "id,body\n1,Go.\n2,text\n3,Stay.\n", {"column": "text"}, "no column named text"),
         ("a.csv", "text,text\n1,2\n", {}, "two columns"),
         ("a.csv", 'text,n\n"open,2\nmore,3\n', {}, "line 2: a quote"),
         ("a.json", '[{"text": "a"}]', {}, "one object on each line"),
@@ -100,7 +108,7 @@ def test_cells_come_whole(tmp_path, content, wanted):
 def test_our_own_outputs_can_be_read_again(tmp_path):
     (tmp_path / "in.csv").write_text('text,n\n"a\tb\nc",1\nd,2\n')
     run(tmp_path / "in.csv", tmp_path / "out.tsv")
-    found = texts.read_items(str(tmp_path / "out.tsv"), column="paraphrase")
+    found = texts.Source(None, str(tmp_path / "out.tsv"), column="paraphrase").items()
     assert [item.request.text for item in found] == ["A\tB\nC", "D"]
     with pytest.raises(InputError, match="is a table"):
         result_files.read_outputs(str(tmp_path / "out.tsv"), 2)
@@ -141,6 +149,12 @@ def test_every_parsed_sentence_is_an_input_with_its_parse(tmp_path, name, block)
     assert found[0].heads == (2, 0, 2, 2) or found[0].tree.chains()[0, 1] == ("NP",)
 
 
+def test_conllu_without_a_text_is_spaced_by_its_marks(tmp_path):
+    words = [("A", "_"), ("go", "SpaceAfter=No"), ("-", "SpaceAfter=No"), ("kart", "_"), ("!", "_")]
+    rows = (f"{n}\t{word}" + "\t_" * 7 + f"\t{misc}\n" for n, (word, misc) in enumerate(words, 1))
+    assert read(tmp_path, "a.conllu", "".join(rows))[0].request.text == "A go-kart !"
+
+
 @pytest.mark.parametrize(
     "record", ["3 1 2\n1 2\nwe can't go\nx y\n\n", "we can't go\nx y\n3 1 2\n1 2\n\n"]
 )
@@ -149,14 +163,72 @@ def test_given_orders_rank_the_files_own_tokens(tmp_path, record):
     assert [(len(i.request.tokens), i.request.order) for i in found] == [(3, [3, 1, 2])] * 2
 
 
-def test_a_table_keeps_its_columns_and_its_cells_stay_text(tmp_path):
+@pytest.mark.parametrize(("has_header", "first"), [(True, "It broke."), (False, "Review Text")])
+def test_a_flag_says_whether_numbered_columns_have_a_header(tmp_path, has_header, first):
+    content = "Review ID,Review Text\n1,It broke.\n"
+    found = read(tmp_path, "a.csv", content, column="2", has_header=has_header)
+    assert found[0].request.text == first
+
+
+def test_a_table_keeps_its_columns_and_only_our_cells_are_guarded(tmp_path):
     (tmp_path / "in.csv").write_text('label;review;note\n-1;"=a\nb";@x\n2;c;d;e\n')
     run(tmp_path / "in.csv", tmp_path / "out.csv", column="review")
     with (tmp_path / "out.csv").open(newline="") as stream:
-        header, first, second = csv.reader(stream)
+        header, first, second = csv.reader(stream, delimiter=";")
     assert header == ["label", "review", "input_note", "paraphrase", "rank", "note"]
-    assert first == ["-1", "'=a\nb", "'@x", "'=A\nB", "1", ""]
+    assert first == ["-1", "=a\nb", "@x", "'=A\nB", "1", ""]
     assert second[:5] == ["2", "c", "d;e", "", ""] and "4 cells, not 3" in second[5]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", "|"])
+def test_a_table_comes_back_in_its_own_form(tmp_path, monkeypatch, delimiter, encoding):
+    monkeypatch.setattr(batching, "CHUNK", 1)
+    rows = [
+        ["", "Text", "phone"],
+        ["", "café", "+44 20 7946 0958"],
+        ['"  007 "', '"b"', '"-1,234.50\r\nnet"'],
+    ]
+    added = [["paraphrase", "rank", "note"], ["CAFÉ", "1", ""], ["B", "1", ""]]
+
+    def saved(table):
+        return "".join(delimiter.join(row) + "\r\n" for row in table).encode(encoding)
+
+    (tmp_path / "in.csv").write_bytes(saved(rows))
+    run(tmp_path / "in.csv", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes() == saved(map(list.__add__, rows, added))
+
+
+def test_text_that_comes_from_no_table_stays_text_in_one(tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "=a", "@b": "+c"}')
+    run(tmp_path / "in.jsonl", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "text,'@b,paraphrase,rank,note\n'=a,'+c,'=A,1,\n"
+
+
+@pytest.mark.parametrize("value", ["1e999", "[" * 600 + "]" * 600], ids=["huge", "deep"])
+def test_a_value_that_could_not_be_written_back_fails_only_its_record(tmp_path, value):
+    (tmp_path / "in.jsonl").write_text(f'{{"text": "a", "id": {value}}}\n{{"text": "b"}}')
+    run(tmp_path / "in.jsonl", tmp_path / "out.jsonl")
+    first, second = result_files.read_results(tmp_path / "out.jsonl")
+    assert first.error and second.paraphrases[0].text == "B"
+
+
+def test_joined_shards_are_scored_in_the_order_of_their_ids(tmp_path):
+    def outputs(ids):
+        records = ({"id": n, "paraphrases": [{"text": str(n)}]} for n in ids)
+        (tmp_path / "o.jsonl").write_text("\n".join(map(json.dumps, records)))
+        return result_files.read_outputs(str(tmp_path / "o.jsonl"), 3)
+
+    assert outputs([2, 1, 3]) == [["1"], ["2"], ["3"]]
+    with pytest.raises(InputError, match="more than one record with the id 1"):
+        outputs([1, 2, 1])
+
+
+def test_a_logged_job_reports_its_progress(numbers, monkeypatch, caplog):
+    monkeypatch.setattr(progress, "_SECONDS", 0)
+    with caplog.at_level("INFO", "sowreap"):
+        run(*numbers)
+    assert "finished 6 of 10 inputs" in caplog.text
 
 
 def test_json_carries_other_keys_and_refuses_a_misspelt_control(tmp_path):
@@ -256,6 +328,7 @@ def test_a_text_gets_its_lines_number_beside_its_id(tmp_path):
     assert [(record["id"], record["line"]) for record in records] == [(1, 1), (2, 3)]
 
 
-def test_json_lines_are_not_written_under_the_name_of_json(numbers, tmp_path):
-    with pytest.raises(InputError, match=r"name it \.jsonl"):
-        run(numbers[0], tmp_path / "out.json")
+@pytest.mark.parametrize("name", ["out.json", "out.xlsx"])
+def test_nothing_is_written_under_the_name_of_another_format(numbers, tmp_path, name):
+    with pytest.raises(InputError, match="name it"):
+        run(numbers[0], tmp_path / name)
