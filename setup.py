@@ -32,7 +32,7 @@ setup(
         "paracore.judging": ["weights/*"],
         "sowreap.web": ["static/*"],
         "sowreap_jax": ["weights/*/*"],
-        "cpgn_jax": ["weights/*/*"],
+        "cpgn_jax": ["weights/*/*", "template_examples.json"],
         "input_pipeline": ["sample.tsv"],
     },
     install_requires=[

@@ -2,7 +2,9 @@
 
 import collections
 import functools
+import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from paracore.syntax.templates import Template, read_template
@@ -26,6 +28,12 @@ def count_templates(pairs: Iterable[tuple[Template, Template]]) -> dict[str, Any
         "shares": {t: round(n / targets.total(), 5) for t, n in targets.most_common(_COMMONEST)},
         "moves": {s: " ".join(t for t, _ in moves[s].most_common(_MOVES)) for s in sources},
     }
+
+
+@functools.cache
+def examples() -> dict[str, str]:
+    """Returns a model-written sentence for each of the common templates."""
+    return json.loads(Path(__file__).with_name("template_examples.json").read_text("utf-8"))
 
 
 def _parts(template: Template) -> collections.Counter[str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from cpgn_jax import free_constraints, scoring
 from cpgn_jax.baselines import naive
 from cpgn_jax.constraints import Values
-from cpgn_jax.paraphraser import stored_templates
+from cpgn_jax.paraphraser import stored_catalogue
 from paracore.evaluation import plots, rating, reports
 from paracore.evaluation.bench import Bench, texts_of
 from paracore.evaluation.scores import Score, mean_of
@@ -81,7 +81,7 @@ def natural(texts: Sequence[str]) -> tuple[str, ...]:
 
 @functools.cache
 def _commonest_templates() -> list[str]:
-    return list(stored_templates())
+    return list(stored_catalogue()["shares"])
 
 
 def _unanswered(texts: Sequence[str]) -> dict[str, Score]:

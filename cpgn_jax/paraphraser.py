@@ -3,26 +3,41 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from cpgn_jax import catalogue, propose
 from cpgn_jax.constraints import Top2, Tree
 from cpgn_jax.job import CpgnModel
 from cpgn_jax.kinds import CPGN_KINDS, CPGN_WEIGHTS
 from paracore.nn import bert
+from paracore.pipeline import values
 from paracore.pipeline.controls import CPGN
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import Rounds
 from paracore.pipeline.run import Pipeline
 from paracore.pipeline.tools import Folder, Tools
 from paracore.runtime import exports
+from paracore.syntax.parser import check_length
 from paracore.syntax.templates import Template
+from paracore.text.style import Style
 
 log = logging.getLogger("sowreap")
 
 
-def stored_templates(model: Folder | None = None) -> dict[str, float]:
+def stored_catalogue(model: Folder | None = None) -> dict[str, Any]:
+    return exports.read_spec(Path(model or CPGN_WEIGHTS), CPGN_KINDS)["templates"]
+
+
+def list_templates(model: Folder | None, text: str | None, tools: Tools) -> dict[str, Any]:
     """Does what `Cpgn.templates` does, without loading the model."""
-    return exports.read_spec(Path(model or CPGN_WEIGHTS), CPGN_KINDS)["templates"]["shares"]
+    counted = stored_catalogue(model)
+    if text is None:
+        return counted["shares"]
+    tokens = Style.of(values.text("text", text)).tokenize(text)
+    check_length(tokens)
+    [parse] = tools.parser.parse([tokens])
+    suited = map(str, catalogue.suited_templates(counted, Template.of(parse.tree)))
+    return {own: catalogue.examples()[own] for own in suited if own in catalogue.examples()}
 
 
 class Cpgn(Pipeline):
@@ -34,7 +49,7 @@ class Cpgn(Pipeline):
     def __init__(self, model: Folder | None, tools: Tools):
         folder = Path(model or CPGN_WEIGHTS)
         super().__init__(exports.load_model(folder, CPGN_KINDS, tools.precision), tools)
-        self._catalogue = self.model.spec["templates"]
+        self._folder, self._catalogue = folder, self.model.spec["templates"]
         self._learnt = set(self.model.spec["constraints"])
         self._warned: set[str] = set()
 
@@ -59,9 +74,12 @@ class Cpgn(Pipeline):
         """
         return cls(model, Tools(parser, encoder, judge, precision))
 
-    def templates(self) -> dict[str, float]:
-        """Returns the commonest templates of the model's training data, each with its share."""
-        return dict(self._catalogue["shares"])
+    def templates(self, text: str | None = None) -> dict[str, Any]:
+        """Returns the commonest templates of the model's training data, each with its share.
+
+        Given a sentence, it returns only those that suit it, each with an example of its shape.
+        """
+        return list_templates(self._folder, text, self.tools)
 
     def _warn_of_unlearnt(self, pool: Pool) -> None:
         asked = propose.asked(pool).keys() - self._learnt - self._warned

@@ -26,7 +26,9 @@ _FORMAT = flags.DEFINE_enum(
     "format", "auto", bulk.OUTPUT_FORMATS, "The output's; by default, the extension decides."
 )
 _EXPLAIN = flags.DEFINE_bool("explain", False, "Show each paraphrase's quality, order and rules.")
-_LIST = flags.DEFINE_bool("list_templates", False, "Print the commonest templates, and stop.")
+_LIST = flags.DEFINE_bool(
+    "list_templates", False, "Print common templates, or those that suit --text."
+)
 for _control in CONTROLS.values():
     _define = flags.DEFINE_multi_string if _control.is_list else flags.DEFINE_string
     _define(_control.name, None, _control.help)
@@ -46,8 +48,8 @@ def _shared_controls() -> dict[str, Any]:
 
 def main() -> None:
     if _LIST.value:
-        for template, share in model_flags.load().templates().items():
-            print(f"{share:6.1%}  {template}")
+        for template, value in model_flags.load().templates(_TEXT.value).items():
+            print(f"{template}  {value}" if _TEXT.value else f"{value:6.1%}  {template}")
         return
     source = texts.Source(
         _TEXT.value,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cpgn_jax.paraphraser import Cpgn, stored_templates
+from cpgn_jax.paraphraser import Cpgn, list_templates
 from paracore.errors import InputError
 from paracore.nn import bert
 from paracore.pipeline.base import BaseParaphraser
@@ -53,9 +53,12 @@ class Paraphraser(BaseParaphraser):
             )
         return self._pipelines[family]
 
-    def templates(self) -> dict[str, float]:
-        """Returns the commonest templates of CPGN's training data, each with its share of it."""
-        return stored_templates(self.folder if self.family == CPGN else None)
+    def templates(self, text: str | None = None) -> dict[str, Any]:
+        """Returns the commonest templates of CPGN's training data, each with its share of it.
+
+        Given a sentence, it returns only those that suit it, each with an example of its shape.
+        """
+        return list_templates(self.folder if self.family == CPGN else None, text, self.tools)
 
     def settings(self) -> dict[str, Any]:
         """Identifies the models: the user's own by their weights, and the shipped ones as None."""

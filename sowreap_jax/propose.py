@@ -72,8 +72,8 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
             jobs.append(_job(pool, turn, None, wording=turn))
         return jobs
 
-    reworded = [_job(pool, -wording, usual, wording) for wording in (2, 3)]
+    reworded = [_job(pool, -wording, usual, wording) for wording in pool.strength.wordings]
     yield reworded + in_new_orders(0) + _banning(pool, 0, usual)
     for turn in range(1, max(pool.options.num, _FEWEST_ROUNDS)):
-        chained = _chained(pool, turn) if turn == 1 else []
+        chained = _chained(pool, turn) if turn <= pool.strength.chains else []
         yield chained + in_new_orders(turn) + _banning(pool, turn, usual)

@@ -17,6 +17,7 @@ from paracore.text.wordpieces import WordPieces
 
 # Above this layer, a sentence encoder blurs its words into the sentence's meaning.
 _LAYER = 4
+_POOLED = (32, 256)  # The padded lengths of texts that become one vector.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,6 +30,7 @@ class WordEncoder:
     def __init__(self, model: str = bert.MINILM):
         self.model, self.name = model, f"{model}@{_LAYER}"
         whole, params = bert.load_encoder(model)
+        self._whole = whole
         self._network = bert.Bert(
             dataclasses.replace(whole.config, layers=min(_LAYER, whole.config.layers))
         )
@@ -60,6 +62,22 @@ class WordEncoder:
             [words_of(tokenize(text)) or ["*"] for pair in pairs for text in pair]
         )
         return [bertscore(a, b) for a, b in zip(encoded[::2], encoded[1::2], strict=True)]
+
+    @functools.cached_property
+    def _pooled(self) -> batching.BatchedFunction:
+        def pooled(params: Any, batch: dict[str, jax.Array]) -> jax.Array:
+            is_real = batch["slots"] > 0
+            states: Any = self._whole.apply({"params": params}, batch["ids"], is_real)
+            return (states[-1] * is_real[..., None]).sum(1)
+
+        return batching.BatchedFunction(pooled, 1024, _POOLED, f"pooled {self._whole!r}")
+
+    def sentence_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Returns a unit vector for each text: the last layer's mean over its first subwords."""
+        encoded = (self._tokenizer.encode(text).ids[: _POOLED[-1]] for text in texts)
+        examples = [{"ids": ids, "slots": [1] * len(ids)} for ids in encoded]
+        vectors = np.reshape(self._pooled(self._weights, examples), (-1, len(self._centre)))
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def knows(self, word: str) -> bool:
         """Tells whether a word is common enough to be a single subword."""

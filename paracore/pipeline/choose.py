@@ -7,11 +7,9 @@ import sacrebleu
 
 from paracore.pipeline.candidate import Candidate
 from paracore.pipeline.pool import Pool
+from paracore.pipeline.strength import Strength
 from paracore.text.lexical import is_reordered
 
-# The cost of a BLEU of 100, in units of quality. Many users read only the first output,
-# so that output gives up the least quality for novelty.
-_FIRST_LIKENESS_COST, _LIKENESS_COST = 0.1, 0.4
 _FIRST_REORDERED = 0.1  # The bonus for a new word order, while no chosen candidate has one.
 _SPARE = 2  # How many more candidates must pass than are wanted, so that there is a choice.
 _BLEU = sacrebleu.BLEU(lowercase=True, effective_order=True)
@@ -22,25 +20,29 @@ def _likeness(text: str, other: str) -> float:
     return _BLEU.sentence_score(text, [other]).score / 100
 
 
-def score(candidate: Candidate, source: Candidate, chosen: Sequence[Candidate]) -> float:
+def score(
+    candidate: Candidate, source: Candidate, chosen: Sequence[Candidate], strength: Strength
+) -> float:
     """Returns the quality, less the misfit and the likeness to the source and to those chosen."""
     to_source = _likeness(candidate.text, source.text)
     fitness = candidate.quality - candidate.misfit
     if not chosen:
-        return fitness - _FIRST_LIKENESS_COST * to_source
+        return fitness - strength.first_cost * to_source
     has_reordered = any(is_reordered(source.words, other.words) for other in chosen)
     if not has_reordered and is_reordered(source.words, candidate.words):
         fitness += _FIRST_REORDERED
     nearest = max(_likeness(candidate.text, other.text) for other in chosen)
-    return fitness - _LIKENESS_COST * (to_source + nearest) / 2
+    return fitness - strength.cost * (to_source + nearest) / 2
 
 
-def choose(passed: Sequence[Candidate], source: Candidate, count: int) -> list[Candidate]:
+def choose(
+    passed: Sequence[Candidate], source: Candidate, count: int, strength: Strength
+) -> list[Candidate]:
     """Greedily picks up to `count` candidates, rescoring the others after each pick."""
     chosen: list[Candidate] = []
     left = list(passed)
     while left and len(chosen) < count:
-        best = max(left, key=lambda candidate: score(candidate, source, chosen))
+        best = max(left, key=lambda candidate: score(candidate, source, chosen, strength))
         left.remove(best)
         chosen.append(best)
     return chosen

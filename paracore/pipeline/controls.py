@@ -1,23 +1,26 @@
 """The table of controls. Flags, JSON keys, keywords, routing and checks all come from it."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from paracore.pipeline import strength, values
 from paracore.pipeline.candidate import Candidate
 from paracore.search.hard_controls import HardControls
+from paracore.syntax import orders
 from paracore.syntax.templates import Template
-from paracore.text.patterns import Pattern, count_whole, words_in
+from paracore.text.lexical import bare_words, is_reordered, shared_word_tau
+from paracore.text.patterns import Pattern, is_kept, words_in
 
 SOWREAP, CPGN = "sowreap", "cpgn"  # The model families, as `--model` names them.
 MIN_QUALITY = 0.5  # The default of the `min_quality` control.
 
 _NEAR_ENOUGH = 0.03  # The largest gap in BERTScore that still fits the `similarity` control.
-# These costs are in units of quality. A candidate that fits the template outranks all that miss it.
+# These costs are in units of quality. A candidate that fits a control outranks all that miss it.
 _ANY_MISFIT, _PER_NODE, _PER_BERTSCORE = 2.0, 0.05, 12.0
 
 Controls = dict[str, Any]  # The parsed values of the controls that a request sets, by name.
+Tokens = Sequence[str]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,8 +33,9 @@ class Control:
             it is empty, all families serve it alike.
         holds: A hard control's test. It takes the value, the source and an output, and tells
             whether the output obeys. An output that does not is rejected.
-        fit: A soft control's test. It takes the value and a candidate, and returns whether the
-            candidate fits and the cost to subtract from its score.
+        fit: A soft control's test. It takes the value, the source's tokens and a candidate, and
+            returns whether the candidate fits and the cost to subtract from its score.
+        is_analysed: Whether `fit` reads a candidate's `tree` or `similarity`, which take time.
         from_flag: Turns a flag's text into the value. For a list, the flag is repeated instead.
         group: A request may set only one control of a group.
         is_whole_text: Whether a paragraph counts as one sentence under this control.
@@ -43,7 +47,8 @@ class Control:
     is_hard: bool
     models: tuple[str, ...] = ()
     holds: Callable[[Any, str, str], bool] | None = None
-    fit: Callable[[Any, Candidate], tuple[bool, float]] | None = None
+    fit: Callable[[Any, Tokens, Candidate], tuple[bool, float]] | None = None
+    is_analysed: bool = False
     from_flag: Callable[[str], Any] = str
     is_list: bool = False
     group: str | None = None
@@ -66,21 +71,31 @@ def _excludes(phrases: tuple[Pattern, ...], source: str, output: str) -> bool:
 
 
 def _protects(spans: tuple[str, ...], source: str, output: str) -> bool:
-    return all(count_whole(span, output) >= count_whole(span, source) for span in spans)
+    return all(is_kept(span, source, output) for span in spans)
 
 
-def _template_fit(template: Template, candidate: Candidate) -> tuple[bool, float]:
+def _order_fit(order: Sequence[int], source: Tokens, candidate: Candidate) -> tuple[bool, float]:
+    """The words that both have must stand much as asked, and no more as they did in the source."""
+    asked = bare_words(" ".join(orders.rearranged(source, order)))
+    to_asked, to_source = (
+        shared_word_tau(words, candidate.words) for words in (asked, bare_words(" ".join(source)))
+    )
+    fits = to_asked >= to_source and not is_reordered(asked, candidate.words)
+    return fits, 0.0 if fits else _ANY_MISFIT
+
+
+def _template_fit(template: Template, source: Tokens, candidate: Candidate) -> tuple[bool, float]:
     misfit = template.misfit(candidate.tree)
     return (False, _ANY_MISFIT + _PER_NODE * misfit) if misfit else (True, 0.0)
 
 
-def _exemplar_fit(tree: Template, candidate: Candidate) -> tuple[bool, float]:
+def _exemplar_fit(tree: Template, source: Tokens, candidate: Candidate) -> tuple[bool, float]:
     """The top two levels of the exemplar's tree must fit. The third counts only in the score."""
-    fits, cost = _template_fit(tree.top(2), candidate)
+    fits, cost = _template_fit(tree.top(2), source, candidate)
     return fits, cost + _PER_NODE * tree.misfit(candidate.tree)
 
 
-def _similarity_fit(similarity: float, candidate: Candidate) -> tuple[bool, float]:
+def _similarity_fit(similarity: float, source: Tokens, candidate: Candidate) -> tuple[bool, float]:
     gap = abs(candidate.similarity - similarity)
     return gap <= _NEAR_ENOUGH, _PER_BERTSCORE * gap
 
@@ -88,8 +103,8 @@ def _similarity_fit(similarity: float, candidate: Candidate) -> tuple[bool, floa
 _TABLE = (
     Control(
         "order", 'The rank of each token in the output, as in "3 4 1 2 5".', values.ranks,
-        is_hard=False, models=(SOWREAP,), from_flag=values.ranks_in, group="word order",
-        is_whole_text=True,
+        is_hard=False, models=(SOWREAP,), fit=_order_fit, from_flag=values.ranks_in,
+        group="word order", is_whole_text=True,
     ),
     Control(
         "follow", "A sentence whose word order to take.", values.text,
@@ -113,15 +128,17 @@ _TABLE = (
     ),
     Control(
         "template", 'The syntax, as in "(S(PP)(,)(NP)(VP)(.))".', values.template,
-        is_hard=False, models=(CPGN,), fit=_template_fit, group="syntax", is_whole_text=True,
+        is_hard=False, models=(CPGN,), fit=_template_fit, is_analysed=True, group="syntax",
+        is_whole_text=True,
     ),
     Control(
         "exemplar", "A sentence whose syntax to imitate.", values.text,
-        is_hard=False, models=(CPGN,), fit=_exemplar_fit, group="syntax", is_whole_text=True,
+        is_hard=False, models=(CPGN,), fit=_exemplar_fit, is_analysed=True, group="syntax",
+        is_whole_text=True,
     ),
     Control(
         "similarity", "The wanted BERTScore with the input, up to 1.", values.bertscore,
-        is_hard=False, models=(CPGN,), fit=_similarity_fit, from_flag=float,
+        is_hard=False, models=(CPGN,), fit=_similarity_fit, is_analysed=True, from_flag=float,
     ),
     Control(
         "strength", "How much to change: light, medium (the default) or strong.",
@@ -150,10 +167,10 @@ def held(controls: Controls, source: str, output: str) -> dict[str, bool]:
     }
 
 
-def fits(controls: Controls, candidate: Candidate) -> dict[str, tuple[bool, float]]:
+def fits(controls: Controls, source: Tokens, candidate: Candidate) -> dict[str, tuple[bool, float]]:
     """Tells for each soft control with a `fit` whether the candidate fits, and at what cost."""
     return {
-        name: fit(value, candidate)
+        name: fit(value, source, candidate)
         for name, value in controls.items()
         if (fit := CONTROLS[name].fit)
     }

@@ -62,7 +62,6 @@ def decode(
             pool.rejected["ran past the length limit"] += 1
         for found in hypotheses:
             natural, styled = pool.segment.finish(found.text)
-            styled = pool.hard_controls.with_spans_restored(styled)
             candidate = Candidate(
                 natural, styled, found.text, found.mean_log_prob, job.shown_order, job.rules
             )

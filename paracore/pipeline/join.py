@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from paracore.pipeline import controls
 from paracore.pipeline.candidate import Candidate
+from paracore.pipeline.notes import shortfalls
 from paracore.pipeline.pool import Pool
 from paracore.syntax import orders
 from paracore.types import Paraphrase, Request, Result
-
-_SHORT = 3  # A sentence of at most this many words is seldom reworded.
 
 
 def _paraphrase(text: str, pools: Sequence[Pool], number: int) -> Paraphrase:
@@ -40,32 +39,13 @@ def _paraphrase(text: str, pools: Sequence[Pool], number: int) -> Paraphrase:
     )
 
 
-def _note(pool: Pool) -> str | None:
-    if pool.is_foreign:
-        return "the text does not seem to be English"
-    if len(pool.chosen) >= pool.options.num:
-        return None
-    reasons = ", ".join(f"{count} {reason}" for reason, count in pool.rejected.most_common())
-    why = f"of the other candidates, {reasons}" if reasons else "there were no others"
-    if not pool.chosen and not pool.must_change and len(pool.source.text.split()) <= _SHORT:
-        why = "the text is too short to reword"
-    return f"found {len(pool.chosen)} of {pool.options.num}; {why}"
-
-
-def _notes(pools: Sequence[Pool]) -> list[str]:
-    notes = [_note(pool) for pool in pools if pool.segment.is_prose]
-    if len(notes) > 1:
-        return [f"sentence {number}: {note}" for number, note in enumerate(notes, 1) if note]
-    return [note for note in notes if note] if notes else ["the text has no words to reword"]
-
-
 def _obeys_hard_controls(paraphrase: Paraphrase) -> bool:
     verdicts = paraphrase.constraints.items()
     return all(holds for name, holds in verdicts if controls.CONTROLS[name].is_hard)
 
 
 def join(request: Request, pools: Sequence[Pool]) -> Result:
-    count, notes = max(len(pool.chosen) for pool in pools), _notes(pools)
+    count, notes = max(len(pool.chosen) for pool in pools), shortfalls(pools)
     kept = [_paraphrase(request.text, pools, number) for number in range(count)]
     if not pools[0].options.nohard:  # A sentence that was left as it is may hold a banned word.
         kept = list(filter(_obeys_hard_controls, kept))

@@ -22,7 +22,7 @@ def _fault(pool: Pool, candidate: Candidate) -> str | None:
                 return f"did not obey {name}"
         if hard and (strain := rules.strain(segment.natural, text, hard)):
             return strain
-    if pool.has_soft_checks and len(tokenize(text)) > MAX_TOKENS:
+    if pool.is_analysed and len(tokenize(text)) > MAX_TOKENS:
         return "ran past the length limit"
     if pool.options.nofilter:
         return None
@@ -58,14 +58,11 @@ def measure_similarity(found: Found, tools: Tools) -> None:
         candidate.similarity = score
 
 
-def _check_soft_controls(found: Found, tools: Tools) -> None:
+def _analyse(found: Found, tools: Tools) -> None:
     measure_similarity(found, tools)
     parses = tools.parser.parse([tokenize(candidate.text or "*") for _, candidate in found])
-    for (pool, candidate), parse in zip(found, parses, strict=True):
+    for (_, candidate), parse in zip(found, parses, strict=True):
         candidate.tree = Template.of(parse.tree)
-        for name, (fits, cost) in controls.fits(pool.controls, candidate).items():
-            candidate.fits[name] = fits
-            candidate.misfit += cost
 
 
 def judge(found: Found, tools: Tools) -> None:
@@ -79,4 +76,8 @@ def judge(found: Found, tools: Tools) -> None:
             passed.append((pool, candidate))
         else:
             pool.rejected[f"had a quality under {pool.min_quality:g}"] += 1
-    _check_soft_controls([(pool, c) for pool, c in passed if pool.has_soft_checks], tools)
+    _analyse([(pool, c) for pool, c in passed if pool.is_analysed], tools)
+    for pool, candidate in passed:
+        for name, (fits, cost) in controls.fits(pool.controls, pool.parse.words, candidate).items():
+            candidate.fits[name] = fits
+            candidate.misfit += cost

@@ -46,13 +46,13 @@ class Pool:
         return self.hard_controls.forces_change(self.segment.written)
 
     @property
-    def has_soft_checks(self) -> bool:
-        return any(CONTROLS[name].fit for name in self.controls)
+    def is_analysed(self) -> bool:
+        return any(CONTROLS[name].is_analysed for name in self.controls)
 
     @property
     def is_controlled(self) -> bool:
         """Tells whether the sentence's candidates are checked against any control."""
-        return self.has_soft_checks or any(CONTROLS[name].holds for name in self.controls)
+        return self.is_analysed or any(CONTROLS[name].holds for name in self.controls)
 
     @property
     def min_quality(self) -> float:

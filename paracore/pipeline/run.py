@@ -52,7 +52,7 @@ class Pipeline(BaseParaphraser):
 
     def describe(self, pools: Sequence[Pool]) -> None:
         """Fills in the chosen candidates' fields that users see but choosing did not need."""
-        unmeasured = [(pool, c) for pool in pools if not pool.has_soft_checks for c in pool.chosen]
+        unmeasured = [(pool, c) for pool in pools if not pool.is_analysed for c in pool.chosen]
         judge.measure_similarity(unmeasured, self.tools)
 
     def serve(self, checked: Sequence[Checked], options: Options) -> list[Result | InputError]:
@@ -73,7 +73,9 @@ class Pipeline(BaseParaphraser):
             for pool in jobs:
                 pool.chosen = pool.passed
                 if not options.nofilter:
-                    pool.chosen = choose.choose(pool.passed, pool.source, options.num)
+                    pool.chosen = choose.choose(
+                        pool.passed, pool.source, options.num, pool.strength
+                    )
             rounds = {pool: rounds[pool] for pool in jobs if choose.falls_short(pool)}
         self.describe(pools)
         return [

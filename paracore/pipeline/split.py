@@ -10,10 +10,12 @@ from paracore.pipeline.controls import CONTROLS, Controls
 from paracore.syntax import orders
 from paracore.syntax.parser import check_length
 from paracore.syntax.trees import Tree
-from paracore.text import mending, sentences
+from paracore.text import placeholders, sentences
 from paracore.text.casing import Casing
+from paracore.text.endings import with_ending
 from paracore.text.placeholders import Masked
 from paracore.text.quotations import quotation_spans
+from paracore.text.restoring import restored
 from paracore.text.style import Sentence, Style, capitalised
 from paracore.text.tokens import STRAIGHT_QUOTES, VERBATIM, Token, is_word, words_of
 from paracore.types import Request
@@ -53,15 +55,13 @@ class Segment:
     def finish(self, output: str) -> tuple[str, str]:
         """Returns the output, placeholders restored, as natural text and in the input's style."""
         source = self.masked.sentence
-        text = self.masked.respaced(output)
-        for mend in (mending.with_units, mending.with_abbreviations, mending.with_ending):
-            text = mend(text, source)
+        text = with_ending(restored(placeholders.respaced(output), source.text), source)
         opening = re.search(r"\w", re.sub(VERBATIM, "X", re.sub("<[^<>]*>", "", self.natural)))
         if opening and not opening.group().islower() and not self.style.lowercase:
             text = capitalised(text)
         natural = self.masked.restore(text).translate(STRAIGHT_QUOTES)
         styled = Casing(self.written).redone(self.masked.restore(self.style.apply(text)))
-        return natural, mending.with_fixed_spaces(styled, self.written)
+        return natural, restored(styled, self.written)
 
 
 def _segment(

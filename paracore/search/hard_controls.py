@@ -5,7 +5,6 @@ import re
 
 from paracore.text.patterns import Pattern, words_in
 from paracore.text.placeholders import Masked
-from paracore.text.tokens import STRAIGHT_QUOTES
 
 _DETACHED = re.compile(r" (?=(?:n't|'s|'re|'ve|'ll|'d|'m)\b)", re.I)  # As in tokenised text.
 
@@ -19,14 +18,6 @@ class HardControls:
 
     def __bool__(self) -> bool:
         return bool(self.length or self.include or self.exclude or self.protect)
-
-    def with_spans_restored(self, text: str) -> str:
-        """Gives protected spans their own kinds of quote back."""
-        for span in self.protect:
-            pattern, plain = (t.translate(STRAIGHT_QUOTES) for t in (span, text))
-            for match in re.finditer(re.escape(pattern), plain):
-                text = text[: match.start()] + span + text[match.end() :]
-        return text
 
     def forces_change(self, source: str) -> bool:
         """Tells whether the source as it stands has the wrong length or the wrong words."""

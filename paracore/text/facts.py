@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from paracore.text.tokens import STRAIGHT_QUOTES, SYMBOL
+from paracore.text.tokens import STRAIGHT_QUOTES
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -42,6 +42,7 @@ _UNITS = {name: unit for unit in _UNIT_SPELLINGS.split() for name in unit.split(
 _UNIT_WORD = r"[ap]\.m|°?[a-z]+"
 _WORD = re.compile(r"[^\W\d_]+")
 _INNER_CAPITAL = re.compile(r"(?:(?<=[\w,;)] )|(?<=[-(]))(?!I\b)[A-ZÀ-ÖØ-Þ][^\W\d_]*")
+_SYMBOL = re.compile(r"[*#@$+=<>^|~\\]")
 _AMOUNT = re.compile(r"[$€£¥₹]?\d+(?:[-.,:/]\d+)*%?")
 
 
@@ -109,7 +110,8 @@ def lost_spelling(source: str, output: str, free: Iterable[str] = ()) -> str | N
     if any(not _numbers(amount).keys() & _numbers(excused).keys() for amount in amounts - kept):
         return "a number"
     symbols = [
-        sorted(s for s in SYMBOL.findall(t) if s not in _numbers(excused)) for t in (source, output)
+        sorted(s for s in _SYMBOL.findall(t) if s not in _numbers(excused))
+        for t in (source, output)
     ]
     if symbols[0] != symbols[1]:
         return "a symbol"

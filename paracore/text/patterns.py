@@ -102,9 +102,30 @@ class Pattern:
 
 def count_whole(span: str, text: str) -> int:
     """Counts the occurrences of `span` in `text` other than as part of a longer word."""
-    starts = (i for i in range(len(text)) if span and text.startswith(span, i))
-    return sum(
-        not (span[0].isalnum() and text[:start][-1:].isalnum())
-        and not (span[-1].isalnum() and text[start + len(span) :][:1].isalnum())
+    return len(_surroundings(span, text))
+
+
+def _surroundings(span: str, text: str) -> list[bool]:
+    """Tells for each whole occurrence whether a hyphen or apostrophe joins it to a word."""
+    before = r"(?<![^\W_])" if span[:1].isalnum() else ""
+    after = r"(?![^\W_])" if span[-1:].isalnum() else ""
+    starts = (match.start() for match in re.finditer(f"{before}(?={re.escape(span)}{after})", text))
+    return [
+        bool(re.search(r"\w[-'’]$", text[max(start - 2, 0) : start]))
+        or bool(re.match(r"[-'’]\w", text[start + len(span) :]))
         for start in starts
-    )
+        if span
+    ]
+
+
+def is_kept(span: str, source: str, output: str) -> bool:
+    """Tells whether each occurrence of `span` comes back, with nothing newly attached to it.
+
+    An occurrence in another case, as at the start of a sentence, cannot stand in for a lost one.
+    """
+    lowered = (text.lower() for text in (span, source, output))
+    for own, before, after in ((span, source, output), lowered):
+        old, new = _surroundings(own, before), _surroundings(own, after)
+        if len(new) < len(old) or sum(new) > sum(old):
+            return False
+    return True

@@ -17,26 +17,38 @@ _BRACKET_NAMES = {
 _PLAIN_TOKENS = {**_BRACKET_NAMES, "``": '"', "''": '"', "`": "'"}
 STRAIGHT_QUOTES = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
-_ABBREVIATION = (
+INVISIBLE = "\xad\u200b\u200c\u200e\u200f\u2060\u202a\u202b\u202c\u2066\u2067\u2068\u2069\ufeff"
+_PLAIN_CHARACTERS = STRAIGHT_QUOTES | dict.fromkeys(map(ord, INVISIBLE))
+
+ABBREVIATION = (
     r"(?:[^\W\d_]\.){2,}|Ph\.D\.|(?-i:[A-HJ-Z])\.(?= (?-i:[A-Z]))|No\.(?= ?[A-Z]?\d)"
     r"|(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Lt|Col|Sgt|Capt|Inc|Ltd|Corp|Co|Ave"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|etc|approx|cf)\."
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|etc|approx|cf|viz|resp|incl|esp|Dept|Univ|Blvd)\."
+    # These are words too, or end sentences, except before a number or a label such as S2.
+    r"|(?:Figs?|Eqn?s?|Tabs?|Sect?|Ch|Chap|Vols?|Art|Para|Refs?|Thm|Def|App|Suppl?|Ex|pp?|ca?|al)\."
+    r"(?=\s?(?:[(\[]?(?-i:[A-Z])?\d|(?-i:[A-Z][a-z]{1,4})\.\s?\S*\d))"
 )
 _BRACKETED = r"[(\[][^\s<>\"()\[\]]*[)\]]"  # A URL keeps only the brackets that it closes.
 _ENTITY = r"&(?:[a-z]{2,8}|#x?[0-9A-Fa-f]+);"
 EMOTICON = r"(?<!\S)(?:[:;]['-]?(?-i:[()DPp])|<3)(?![^\s.,!?])"
+# This matches braces with all that they hold, down to four levels.
+_BRACES = r"\{(?:[^{}]|" * 3 + r"\{[^{}]*\}" + r")*\}" * 3
 # These spans mean something to a program, so they are never split or reworded.
 VERBATIM = (
     r"(?:https?://|www\.|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,}/)"
     rf"(?:[^\s<>\"()\[\]]|{_BRACKETED})*(?:[^\s<>\".,;:!?()\[\]'”’]|{_BRACKETED})"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-    # These match code, and Markdown's links and bold type.
+    # These match code, Markdown's links and emphasis, and words with an annotation.
     r"|```[^`]+```|(?<!`)`[^`\s](?:[^`]*[^`\s])?`(?!`)"
-    r"|!?\[[^\[\]]+\]\([^()\s]+\)|\*\*[^*\s][^*]*\*\*"
+    r"|!?\[[^\[\]]+\]\([^()\s]+\)|\*\*[^*\s][^*]*\*\*|~~[^~\s][^~]*~~"
+    rf"|(?<![\w*])\*[^*\s](?:[^*]*[^*\s])?\*(?![\w*])|\[[^\[\]]+\]{_BRACES}"
+    # These match TeX's commands, with their arguments, and its mathematics.
+    rf"|~?\\[A-Za-z]+\*?(?:\[[^\[\]]*\]|{_BRACES})*"
+    r"|(?<![\w$])\$[^$\s](?:[^$]*[^$\s])?\$(?!\w)"
     # These match HTML tags, entities and emoticons.
     rf"|</?[A-Za-z][^<>]*>|<!--[^<>]*-->|{_ENTITY}|{EMOTICON}"
     # These match format fields and variables.
-    r"|\{\{[^{}]*\}\}|\{%[^{}]*%\}|\$?\{[^{}\s]*\}|(?<!\w)\$[A-Za-z_]\w+"
+    rf"|\$?{_BRACES}|(?<!\w)\$[A-Za-z_]\w+"
     r"|(?<![\w%])%(?:\(\w+\)|\d\$)?[\d.]*[sdf]\b"
     # These match flags, paths, file names, identifiers, mentions and hashtags.
     r"|(?<!\S)(?:--[A-Za-z][\w-]*(?:=\S*\w)?|-[A-Za-z](?![\w-]))"
@@ -44,15 +56,14 @@ VERBATIM = (
     r"|(?<![\w./-])\w[\w./-]*\.(?-i:[a-z][a-z0-9]{1,4})\b(?![.]\w)(?:\(\))?"
     r"|(?<![\w.])(?:[\w.]+\(\)|[^\W_]*_\w+)|(?<![\w&])[@#][A-Za-z]\w+"
 )
-SYMBOL = re.compile(r"[*#@$+=<>^|~\\]")
 _LETTER = r"[\w\u0300-\u036f]"
 _TOKEN = re.compile(
-    rf"{VERBATIM}|-[lr][rsc]b-|{_ABBREVIATION}"
+    rf"{VERBATIM}|-[lr][rsc]b-|{ABBREVIATION}"
     rf"|(?<!\S)['’](?:s|re|ve|ll|d|m)\b"
     rf"|(?:[@#]|(?<!\S)[-−.](?=\d))?{_LETTER}+"
-    rf"(?:(?:[-'’ʼ/.]|{_ENTITY}|&(?!\w\w+;)|(?<=\d)[,:](?=\d)){_LETTER}+)*"
+    rf"(?:(?:[-'’ʼ/.{INVISIBLE}]|{_ENTITY}|&(?!\w\w+;)|(?<=\d)[,:](?=\d)){_LETTER}+)*"
     r"|\.{2,}|-{2,}|[?!]+|``|''"
-    r"|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]|\u200d\S)*",
+    rf"|[^\s{INVISIBLE}](?:[\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]|\u200d\S)*",
     re.IGNORECASE,
 )
 CLITIC = re.compile(
@@ -75,8 +86,8 @@ def real_bracket(word: str) -> str:
 
 
 def plain_form(word: str) -> str:
-    """Returns a token with straight quotes, and with real brackets for names such as -LRB-."""
-    return _PLAIN_TOKENS.get(word.lower(), word).translate(STRAIGHT_QUOTES)
+    """Returns a token with straight quotes, no invisible marks, and a real bracket for -LRB-."""
+    return _PLAIN_TOKENS.get(word.lower(), word).translate(_PLAIN_CHARACTERS)
 
 
 def is_word(token: str) -> bool:
@@ -88,8 +99,10 @@ def tokenize(text: str) -> list[Token]:
     tokens = []
     for match in _TOKEN.finditer(text):
         start, end = match.span()
+        if tokens and not text[tokens[-1].end : start].strip(INVISIBLE):
+            start = tokens[-1].end  # A gap between tokens would be read as a space.
         if clitic := CLITIC.search(match.group()):
-            middle = start + clitic.start()
+            middle = match.start() + clitic.start()
             tokens.append(Token(text[start:middle], start, middle))
             start = middle
         tokens.append(Token(text[start:end], start, end))

@@ -67,7 +67,8 @@ def test_similarity_steers_how_much_changes(model):
 def test_an_impossible_request_gets_a_reason_and_no_output(model):
     [result] = model.paraphrase(TEXT, length=2)
     assert not result.paraphrases and result.error is None
-    assert re.match(r"found 0 of 5; of the other candidates, \d+ \w+", result.notes[0])
+    assert result.notes[0] == "no natural paraphrase of 2 words; try 8 to 11"
+    assert re.match(r"found 0 of 5; of the other candidates, \d+ \w+", result.notes[1])
 
 
 def test_nohard_reports_what_was_broken(model):
@@ -77,9 +78,9 @@ def test_nohard_reports_what_was_broken(model):
 
 
 def test_a_paragraph_is_never_returned_with_a_banned_word(model):
-    asked = [Request(f"{TEXT} Rain.", exclude=word) for word in ("old", "rain")]
+    asked = [Request(f"{TEXT}\n\n2. Stay.", exclude=word) for word in ("old", "2")]
     served, unserved = model.paraphrase(asked, min_quality=0)
-    assert all(re.fullmatch(r"(?i)(?!.*\bold\b).*\. \w+\.", text) for text in texts(served))
+    assert all(re.fullmatch(r"(?i)(?!.*\bold\b).*\.\n\n2\. .*", text) for text in texts(served))
     assert not unserved.paraphrases and "broke a control as a whole text" in unserved.notes[-1]
 
 
@@ -93,6 +94,14 @@ def test_the_commonest_templates_can_be_listed_and_read_back(model):
     shares = model.templates()
     assert next(iter(shares)) == "(ROOT(S(NP)(VP)(.)))" and sum(shares.values()) <= 1
     assert all(str(read_template(text)) == text for text in shares)
+
+
+def test_a_sentence_is_offered_only_templates_that_suit_it_each_with_an_example(model, parser):
+    suited = model.templates(TEXT)
+    fronted = str(read_template(FRONTED))
+    assert fronted in suited and not any("(SQ" in template for template in suited)
+    [parse] = parser.parse([tokenize(suited[fronted])])
+    assert str(Template.of(parse.tree).top(2)) == fronted
 
 
 def test_a_model_of_full_trees_warns_of_a_shallow_template(model, monkeypatch, caplog):

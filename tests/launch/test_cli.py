@@ -10,7 +10,7 @@ import pytest
 from paracore.runtime import hub
 
 ENDLESS = """
-from paracore import cli
+from sowreap_cli import cli
 def main():
     while True:
         print("a line")
@@ -49,9 +49,11 @@ def test_a_full_disk_gets_one_line():
 
 def test_with_no_network_a_cached_model_works_and_a_missing_one_is_named(tools, monkeypatch):
     def offline(*_):
-        raise ConnectionError
+        raise ConnectionError("429: too many requests")
 
     monkeypatch.setattr(hub.huggingface_hub, "hf_hub_download", offline)
     assert hub.read_config(tools.encoder.model)["model_type"] == "bert"
-    with pytest.raises(hub.MissingModelError, match=r"config\.json of nobody/nothing"):
+    with pytest.raises(
+        hub.MissingModelError, match=r"config\.json of nobody/nothing.*too many requests"
+    ):
         hub.read_config("nobody/nothing")

@@ -5,6 +5,7 @@ import pytest
 from paracore.errors import InputError
 from paracore.judging.rules import strain
 from paracore.pipeline import controls, requests
+from paracore.pipeline.candidate import Candidate
 from paracore.syntax.templates import read_template
 from paracore.text import placeholders
 from paracore.text.patterns import Pattern
@@ -125,11 +126,14 @@ def test_a_word_inside_a_field_is_not_taken_for_a_patterns():
     assert spelt == [["your", "name"], list(masked.originals), ["the", "U.S."]]
 
 
-def test_a_protected_span_keeps_its_own_quotes():
-    text = "The ’90s were “fun”."
-    assert (
-        hard_controls(text, protect="’90s").with_spans_restored("Oh, the ‘90s!") == "Oh, the ’90s!"
-    )
+@pytest.mark.parametrize(
+    ("output", "fits"),
+    [("Since it rained, she went.", True), ("She went because it rained.", False)],
+)
+def test_an_output_that_ignores_its_order_does_not_fit(output, fits):
+    source = ["She", "left", "because", "it", "rained", "."]
+    found = controls.fits({"order": (4, 5, 1, 2, 3, 6)}, source, Candidate(output))
+    assert found["order"][0] == fits and (found["order"][1] > 1) != fits
 
 
 @pytest.mark.parametrize(

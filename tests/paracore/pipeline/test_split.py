@@ -31,6 +31,21 @@ def segments(text):
         ("See https://a.org/b_(c).", f"Visit {MARK}.", "Visit https://a.org/b_(c)."),
         ("Send 8 GB by 9:15 p.m. today.", "By 9:15pm send 8gb.", "By 9:15 p.m. send 8 GB."),
         ("Mr\xa0Li ran 5\xa0km.", "5 km is what Mr Li ran.", "5\xa0km is what Mr\xa0Li ran."),
+        (
+            "It sold rock ’n’ roll in the ’90s.",
+            "In the '90s it sold rock 'n' roll.",
+            "In the ’90s it sold rock ’n’ roll.",
+        ),
+        ("It hit 38.5 °C (dry).", "It reached 38.5°C (dry).", "It reached 38.5 °C (dry)."),
+        ("Dr.\xa0Li ran home.", "Home ran Dr Li.", "Home ran Dr.\xa0Li."),
+        (
+            "The ro\u200bads froze\u200e, alas.",
+            "Alas, the roads froze.",
+            "Alas, the ro\u200bads froze.",
+        ),
+        ("The U.S. told us.", "We were told by the US.", "We were told by the U.S."),
+        ('He said "no" to us.', 'He told us "no" today.', 'He told us "no" today.'),
+        ("We left\nthe house.", "Then we left the house.", "Then we left the house."),
         ("Now it&#39;s late.", f"{MARK} late now.", "it&#39;s late now."),
         ("We won ;) at last.", f"At last we won {MARK}.", "At last we won ;)."),
         ("Go (see a.org/b?c=1).", f"Go (visit {MARK}).", "Go (visit a.org/b?c=1)."),
@@ -94,3 +109,41 @@ def test_a_pair_of_tags_may_not_lose_its_words():
     opening, closing = placeholders.OPENING[0], placeholders.CLOSING[0]
     assert part.masked.is_intact(f"Press {opening} Next {closing} twice now.")
     assert not part.masked.is_intact(f"Press {opening} {closing} next twice now.")
+
+
+@pytest.mark.parametrize(
+    "span",
+    [
+        r"~\citep[p.~4]{roe2020}",
+        r"\textit{very {wide} gaps}",
+        "$x_i + 1$",
+        "{k, plural, one {# old file} other {# old files}}",
+        '[ten euros]{"entity": "sum"}',
+        "{back garden|place}",
+        "~~next week~~",
+        "*quite*",
+    ],
+)
+def test_markup_is_one_span_with_all_that_it_holds(span):
+    [part] = segments(f"We wrote {span} for $5 and $6.")
+    assert list(part.masked.originals.values()) == [span]
+
+
+@pytest.mark.parametrize("fields", ["%s %d", "%s %s", "{} {}"])
+def test_fields_without_a_name_keep_their_order(fields):
+    [part] = segments("Today {} called {}.".format(*fields.split()))
+    first, second = placeholders.PLAIN[:2]
+    assert part.masked.is_intact(f"{first} rang {second} today.")
+    assert not part.masked.is_intact(f"Today {second} was called by {first}.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The gap narrows (see Fig. 2 and App. Sec. B1).",
+        "Roe et al. (2020) agree on p. 12 of Vol. 3.",
+        "\u200fThe gap narrows.\u200e",
+    ],
+)
+def test_a_reference_or_a_direction_mark_does_not_cut_a_sentence(text):
+    assert [part.written for part in segments(text)] == [text.strip("\u200e\u200f")]

@@ -4,7 +4,9 @@ import pytest
 
 from paracore.text import placeholders
 from paracore.text.facts import changed_fact, facts_kept
-from paracore.text.sentences import split_sentences
+from paracore.text.patterns import is_kept
+from paracore.text.restoring import restored
+from paracore.text.sentences import sentence_spans, split_sentences
 from paracore.text.style import Sentence, Style
 from paracore.text.t5_vocabulary import T5Vocabulary
 from paracore.text.tokens import tokenize, words_of
@@ -89,7 +91,7 @@ def test_placeholders_survive_t5_subwords(make_t5):
         ["<b>", "</b>", "Łucja", "{n}", "`a b`", "\ue003", "www.example.org", "😀"]
     )
     plain = masked.sentence.text.replace("(", "").replace(")", "")  # The tiny vocabulary has none.
-    decoded = masked.respaced(subwords.decode(subwords.encode(plain)))
+    decoded = restored(placeholders.respaced(subwords.decode(subwords.encode(plain))), plain)
     assert masked.is_intact(decoded)
     assert masked.restore(decoded) == text.replace("(", "").replace(")", "")
 
@@ -106,3 +108,25 @@ def test_vocabulary_loses_no_word_and_keeps_placeholders_apart():
     words = ["The", "Žluť", "X", "<X>", "😀"]
     ids = [subword for word in words for subword in vocabulary.subwords(word)]
     assert vocabulary.words([Y, *ids, X]) == [Y, "the", "žluť", "x", "<x>", "😀", X]
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "kept"),
+    [
+        ("Tech help was out, so I rang tech help.", "As tech help was out, I rang again.", False),
+        (
+            "Tech help was out, so I rang tech help.",
+            "I rang tech help, as tech help was out.",
+            True,
+        ),
+        ("open tech help chat", "open tech help's chat", False),
+        ("open tech help's chat", "start tech help's chat", True),
+    ],
+)
+def test_a_protected_span_comes_back_each_time_with_nothing_attached(source, output, kept):
+    assert is_kept("tech help", source, output) == kept
+
+
+def test_sentences_inside_a_quotation_are_not_offered_for_rewording():
+    text = '1. She said, "Go. Now. Run." We ran.\n\nhttps://example.org'
+    assert [text[slice(*span)] for span in sentence_spans(text)] == ['She said, "Go.', "We ran."]
