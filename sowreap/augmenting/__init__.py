@@ -1,0 +1,1 @@
+"""Adds paraphrases to a data set, in the data set's own format."""
