@@ -1,0 +1,1 @@
+"""Rewords the prose of a Markdown or plain-text document, and keeps everything else."""
