@@ -32,5 +32,8 @@ class Samples:
         """Returns the outputs' BLEU, and the first few beside their jobs."""
         bleu = sacrebleu.corpus_bleu(outputs, [self.references], lowercase=True, force=True)
         shown = zip(self.jobs[:_SHOWN], outputs, strict=False)
-        lines = [f"{job.sentence.text} | {job.describe()} -> {output}" for job, output in shown]
+        lines = [
+            f"{job.sentence.text} | {job.describe()} -> {output or '(no ending within the limit)'}"
+            for job, output in shown
+        ]
         return {"bleu": bleu.score}, lines

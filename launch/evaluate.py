@@ -19,6 +19,7 @@ from paracore.evaluation.analysis import Analysis
 from paracore.evaluation.scores import Score
 from paracore.evaluation.suite import Outputs, Suite
 from paracore.io import result_files
+from paracore.runtime import files
 from sowreap import Paraphraser, evaluation
 from sowreap_cli import cli, model_flags, pair_flags, search_flags
 from sowreap_jax import experiments as sowreap_experiments
@@ -119,7 +120,8 @@ def main() -> None:
         evaluation.systems(_RUNS.value, chosen.sow, chosen.tools),
         search_flags.options().seed,
     )
-    place = bench.Bench(Path(_OUTPUT.value or ""), suite, systems, seed, _PER_INPUT.value, values)
+    folder = files.local_folder(_OUTPUT.value or "", "--output")
+    place = bench.Bench(folder, suite, systems, seed, _PER_INPUT.value, values)
     for text in place.run(_EXPERIMENTS[_EXPERIMENT.value], _PARTS.value):
         print(text, flush=True)
 

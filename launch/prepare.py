@@ -7,6 +7,7 @@ from pathlib import Path
 from absl import flags
 
 from paracore.errors import InputError
+from paracore.runtime import files
 from sowreap_cli import cli, pair_flags
 
 flags.adopt_module_key_flags(pair_flags)
@@ -33,7 +34,7 @@ _STAGING = flags.DEFINE_string(
 def main() -> None:
     if not _INPUT.value or not _OUTPUT.value:
         raise InputError("give both --input=FILE[,FILE...] and --output=DIR")
-    keep = {}
+    output, keep = files.local_folder(_OUTPUT.value, "--output"), {}
     for item in _KEEP.value:
         if not (match := re.fullmatch(r"(.+)=(\d+)", item)):
             raise InputError(f"--keep takes CORPUS=N, not {item!r}")
@@ -53,7 +54,7 @@ def main() -> None:
     )
     inputs, parser = [Path(name) for name in _INPUT.value], load_parser(_PARSER.value)
     beam = None if _BEAM.value is None else prepare.Beam(_BEAM.value, _PARSER.value, _STAGING.value)
-    manifest = prepare.prepare(inputs, Path(_OUTPUT.value), settings, parser, WordEncoder(), beam)
+    manifest = prepare.prepare(inputs, output, settings, parser, WordEncoder(), beam)
     kept = "kept {train} pairs for training and {dev} for dev".format(**manifest["kept"])
     print("\n".join([*survey.describe(manifest["dropped"]), kept]))
 

@@ -27,7 +27,7 @@ def main() -> None:
     if config is None:
         raise InputError("name a config, as in --config=configs/reap.py")
     from input_pipeline.stream import Stream
-    from paracore.runtime import devices
+    from paracore.runtime import devices, files
     from paracore.training import trainer
     from paracore.training.config import config_of_run
     from sowreap.registry import task_for
@@ -36,7 +36,7 @@ def main() -> None:
         raise InputError("several processes need prepared records as --config.data")
     devices.join_hosts(_COORDINATOR.value, _PROCESSES.value, _PROCESS.value, _DETECT.value)
     file = Path(config_flags.get_config_filename(flags.FLAGS["config"]))
-    workdir = Path(_WORKDIR.value or f"runs/{file.stem}")
+    workdir = files.local_folder(_WORKDIR.value or f"runs/{file.stem}", "--workdir")
     config = config_of_run(config, workdir, config_flags.get_override_values(flags.FLAGS["config"]))
     task = task_for(config)
     print(trainer.train(task, Stream(task), workdir, _PROFILE.value))

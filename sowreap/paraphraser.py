@@ -2,7 +2,8 @@
 
 import collections
 import dataclasses
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,10 @@ from paracore.pipeline.run import Pipeline
 from paracore.pipeline.tools import Folder, Tools
 from paracore.types import Options, Result
 from sowreap import registry
+from sowreap.augmenting.rows import augment_rows
+from sowreap.rewriting import document
+from sowreap.rewriting.changes import Rewritten
+from sowreap.rewriting.glossary import Terms
 from sowreap_jax import SowReap
 
 AUTO = "auto"
@@ -52,6 +57,68 @@ class Paraphraser(BaseParaphraser):
                 else SowReap(self.folder, self.sow, self.tools)
             )
         return self._pipelines[family]
+
+    def augment(
+        self,
+        rows: Iterable[Mapping[str, Any]],
+        *,
+        column: str = "text",
+        label: str | None = None,
+        num: int = 4,
+        seed: int = 0,
+        strength: str | None = None,
+        min_quality: float | None = None,
+    ) -> list[dict[str, Any]]:
+        """Returns every row of a data set and then new ones, each with its `origin` and `quality`.
+
+        Args:
+            rows: Mappings from a column's name to its value.
+            column: The column with the text.
+            label: The column with the label; by default `label`, `intent` or `category`, if any.
+            num: The most new rows for each original.
+            seed: Another seed gives other wordings.
+            strength: How much to change: `light`, `medium` or `strong`.
+            min_quality: The least quality of a new row.
+        """
+        return augment_rows(
+            rows,
+            functools.partial(self.run, options=Options(num, seed)),
+            lambda texts: self.tools.encoder.sentence_vectors(texts),
+            column=column,
+            label=label,
+            num=num,
+            strength=strength,
+            min_quality=min_quality,
+        )
+
+    def rewrite(
+        self,
+        text: str,
+        *,
+        markdown: bool = True,
+        strength: str | None = None,
+        glossary: Terms = (),
+        seed: int = 0,
+        min_quality: float | None = None,
+    ) -> Rewritten:
+        """Returns the same document, reworded, with the sentences that changed and that stayed.
+
+        Args:
+            text: The whole document.
+            markdown: Whether it is Markdown, and not plain text.
+            strength: How much to change: `light`, `medium` or `strong`.
+            glossary: Terms that must not be reworded, or the `Path` of a file of them.
+            seed: Another seed gives other wordings.
+            min_quality: The least quality of a new sentence.
+        """
+        return document.rewrite(
+            text,
+            functools.partial(self.run, options=Options(1, seed)),
+            markdown=markdown,
+            strength=strength,
+            glossary=glossary,
+            min_quality=min_quality,
+        )
 
     def templates(self, text: str | None = None) -> dict[str, Any]:
         """Returns the commonest templates of CPGN's training data, each with its share of it.

@@ -29,7 +29,7 @@ def _job(record: Record, reverse: bool, is_phrasal: bool) -> ReapJob:
 
 
 def _samples(records: RecordData, config: ConfigDict) -> Samples:
-    is_phrasal = config.phrasal_orders > 0.5
+    is_phrasal = config.get("phrasal_orders", 0) > 0.5
     return Samples(records.dev_records(), lambda record, _: _job(record, False, is_phrasal))
 
 
@@ -47,7 +47,7 @@ class ReapTask(Task):
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
     ) -> Iterator[Example]:
-        job = _job(record, reverse, rng.random() < self.config.phrasal_orders)
+        job = _job(record, reverse, rng.random() < self.config.get("phrasal_orders", 0))
         target = record.sides(reverse)[1].sentence
         yield {**self.model.inputs(job), "targets": self.model.codec.encode(target)}
 

@@ -15,7 +15,7 @@ from paracore.runtime.files import COMPRESSED
 
 MAX_LINE = 1_000_000  # The most characters in one line.
 _SAMPLE = 2**24  # The number of bytes from which the encoding is detected.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")  # Notepad and Excel save these.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")  # Notepad and Excel save these.
 
 Line = tuple[int, str]
 
@@ -23,7 +23,7 @@ Line = tuple[int, str]
 class TextFile:
     """A file that can be read once. The path `-` is standard input.
 
-    Writing its text in its `encoding` gives its bytes again, with any byte-order mark.
+    Text that is written in its `encoding` gets a byte-order mark if the file had one.
     """
 
     def __init__(self, path: str | Path, encoding: str | None = None):
@@ -43,7 +43,8 @@ class TextFile:
                     f"{path} does not seem to be text. Save a workbook as CSV, give a compressed "
                     "file its extension, or name the --encoding"
                 )
-            self.encoding, self._text = encoding, io.TextIOWrapper(stream, encoding, newline="")
+            self.encoding = "utf-8" if encoding == "ascii" else encoding
+            self._text = io.TextIOWrapper(stream, self.encoding, newline="")
 
     @contextlib.contextmanager
     def _explaining_faults(self) -> Iterator[None]:

@@ -144,7 +144,7 @@ class Table:
         first = self._head[0][1] if self._head else ""
         if declared := _DECLARATION.fullmatch(first):
             self._head.pop(0)
-        sample = "\n".join(text.rstrip("\r\n") for _, text in self._head)
+        sample = "\n".join(text.rstrip("\r\n") for _, text in self._head).replace("\0", "")
         self.delimiter = declared[1] if declared else _delimiter(sample, self.path)
         newline = first[len(first.rstrip("\r\n")) :] or "\n"
         self.dialect = Dialect(self.delimiter, file.encoding, newline, bool(declared))

@@ -11,6 +11,7 @@ from paracore.syntax import orders
 from paracore.syntax.templates import Template
 from paracore.text.lexical import bare_words, is_reordered, shared_word_tau
 from paracore.text.patterns import Pattern, is_kept, words_in
+from paracore.types import Request
 
 SOWREAP, CPGN = "sowreap", "cpgn"  # The model families, as `--model` names them.
 MIN_QUALITY = 0.5  # The default of the `min_quality` control.
@@ -150,6 +151,8 @@ _TABLE = (
     ),
 )  # fmt: skip
 CONTROLS = {control.name: control for control in _TABLE}
+if _unpaired := CONTROLS.keys() ^ (Request.__annotations__.keys() - {"text", "id", "_"}):
+    raise TypeError(f"{min(_unpaired)} needs both a row here and a field in paracore.types.Request")
 
 
 def enforced(controls: Controls) -> HardControls:

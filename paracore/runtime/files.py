@@ -6,6 +6,7 @@ import hashlib
 import json
 import lzma
 import os
+import re
 import shutil
 import threading
 from collections.abc import Iterator
@@ -21,6 +22,13 @@ def extension(path: str | Path) -> str:
     """Returns the lower-cased extension, ignoring a final .gz or .xz."""
     name = Path(str(path).lower())
     return Path(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
+
+
+def local_folder(name: str, flag: str) -> Path:
+    """Returns a folder to write in. `Path` would turn a URL such as gs://a into a local `gs:/a`."""
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", name):
+        raise InputError(f"{flag} must be a folder on this machine or a mounted one, not {name}")
+    return Path(name)
 
 
 def digest(path: str | Path) -> str:

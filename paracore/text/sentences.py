@@ -79,7 +79,8 @@ def _is_break(text: str, before: Token, after: Token) -> bool:
 def _blocks(text: str, tokens: Tokens) -> Iterator[Tokens]:
     """Yields the tokens of each paragraph, heading, list item and table cell."""
     cuts = [i for i in range(1, len(tokens)) if _is_break(text, tokens[i - 1], tokens[i])]
-    return (tokens[start:end] for start, end in itertools.pairwise([0, *cuts, len(tokens)]))
+    bounds = itertools.pairwise([0, *cuts, len(tokens)] if tokens else [])
+    return (tokens[start:end] for start, end in bounds)
 
 
 def _unframed(tokens: Tokens) -> list[Tokens]:

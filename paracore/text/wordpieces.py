@@ -17,8 +17,9 @@ class WordPieces:
         self._subwords = functools.lru_cache(maxsize=100_000)(self._split)
 
     def _split(self, word: str) -> list[int]:
+        """RoBERTa marks a word's start by the space before it, which BERT ignores."""
         for text in (plain_form(word), "*"):  # Invisible characters give no subword.
-            if ids := self._tokenizer.encode(text, add_special_tokens=False).ids:
+            if ids := self._tokenizer.encode(f" {text}", add_special_tokens=False).ids:
                 break
         return ids[:_MAX_SUBWORDS_PER_WORD]
 

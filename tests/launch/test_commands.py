@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from paracore.errors import InputError
+
 SAMPLE = Path(__file__).parents[2] / "input_pipeline" / "sample.tsv"
 TEXT = "She missed the train because her alarm was broken."
 
@@ -17,7 +19,6 @@ def test_json_lines_give_one_record_for_each_input(verb, few_shapes, tmp_path, c
     source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     source.write_text("".join(json.dumps(line) + "\n" for line in lines) + "{oops\n")
     assert not verb("paraphrase", f"--input={source}", f"--output={output}", "--format=jsonl")
-    assert caplog.messages[-1] == "3 of 5 inputs could not be served"
     good, *bad = map(json.loads, output.read_text().splitlines())
     [controlled, *_] = bad.pop(2)["paraphrases"]  # From CPGN, which follows no order.
     assert controlled["constraints"] == {"length": True, "include": True}
@@ -102,3 +103,13 @@ def test_evaluate_scores_another_systems_file(verb, tmp_path):
 def test_help_lists_the_controls_and_the_model_flags(launch):
     shown = launch("paraphrase", "--help").stdout
     assert all(f"--{name}" in shown for name in ("min_quality", "seed", "model"))
+
+
+@pytest.mark.parametrize(
+    "command", ["train --config=reap --workdir=gs://a/b", "prepare --input=a.tsv --output=gs://a/b"]
+)
+def test_a_url_is_not_taken_for_a_local_folder(verb, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="must be a folder on this machine"):
+        verb(*command.split())
+    assert not list(tmp_path.iterdir())

@@ -4,7 +4,7 @@ import lzma
 import pytest
 
 from paracore.errors import InputError
-from paracore.io.lines import read_lines
+from paracore.io.lines import TextFile, read_lines
 
 
 @pytest.mark.parametrize(
@@ -34,3 +34,9 @@ def test_an_unreadable_file_is_explained(tmp_path, name, content, encoding, mess
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         list(read_lines(tmp_path / name, encoding))
+
+
+def test_plain_ascii_counts_as_utf_8(tmp_path):
+    """So it is written back as such, and a stream may go on with any letter."""
+    (tmp_path / "a.txt").write_text("text,n\nhello,1\n")
+    assert TextFile(tmp_path / "a.txt").encoding == "utf-8"

@@ -90,6 +90,7 @@ def test_an_ambiguous_file_is_explained(tmp_path, name, content, settings, messa
         ('text\n"A, b.\nC."\nD, e.\n', ["A, b.\nC.", "D, e."]),
         ("n,text\n1,A b.\nn,text\n", ["A b.", "text"]),
         ("id|text\n1|Yes, go.\n2|No.\n", ["Yes, go.", "No."]),
+        ("n,text\n1,A\0 b.\n" + "2,C d.\n" * 30, ["A\0 b."] + ["C d."] * 30),
         ("n,text\n1," + "a " * 99_999 + "a", ["a " * 99_999 + "a"]),
     ],
     ids=[
@@ -98,6 +99,7 @@ def test_an_ambiguous_file_is_explained(tmp_path, name, content, settings, messa
         "two lines",
         "a row like the header",
         "pipes",
+        "a stray zero byte",
         "a long cell",
     ],
 )

@@ -130,3 +130,4 @@ def test_a_protected_span_comes_back_each_time_with_nothing_attached(source, out
 def test_sentences_inside_a_quotation_are_not_offered_for_rewording():
     text = '1. She said, "Go. Now. Run." We ran.\n\nhttps://example.org'
     assert [text[slice(*span)] for span in sentence_spans(text)] == ['She said, "Go.', "We ran."]
+    assert sentence_spans(" ") == []
