@@ -1,33 +1,31 @@
 """The HTTP routes of the server."""
 
+import collections
 import dataclasses
 import functools
 import json
-import urllib.parse
-from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 import fastapi
 import pydantic
-from fastapi import responses, staticfiles
+from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from paracore.errors import InputError
-from paracore.io import items, result_files
 from paracore.types import MAX_NUM, Options, Request, Result
 from sowreap.paraphraser import Paraphraser
-from sowreap.web import phrases
+from sowreap.web import passage, phrases, records
+from sowreap.web.assets import asset
 from sowreap.web.gate import Gate
+from sowreap.web.guard import LOOPBACK, Guard
 
-MAX_BYTES, MAX_RECORDS = 100_000, 64
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+__all__ = ["LOOPBACK", "create_app"]
+
+MAX_BYTES = 100_000
 _LINES, _JSON = "application/x-ndjson", "application/json"
-_OPTIONS = ("num", "seed")  # The options that a record may set for itself.
-_STATIC = Path(__file__).parent / "static"
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-}
+_TOO_LARGE = (
+    f"Over {MAX_BYTES} bytes, {records.MAX_RECORDS} records or {records.MAX_SENTENCES} sentences."
+)
 
 
 async def _body(request: fastapi.Request) -> str:
@@ -39,42 +37,6 @@ async def _body(request: fastapi.Request) -> str:
         return body.decode("utf-8-sig")
     except UnicodeError as error:
         raise InputError("the body is not UTF-8") from error
-
-
-def _read(body: str) -> tuple[list[items.Item], type | None]:
-    """Returns the items and the body's shape: dict for an object, list for an array, else None."""
-    lines = [(n, line) for n, line in enumerate(body.split("\n"), 1) if line.strip()]
-    shape: type | None
-    try:
-        whole = items.parse_json(body)
-    except InputError:
-        if len(lines) < 2:
-            raise
-        found, shape = [items.from_json(*line) for line in lines], None
-    else:
-        records, shape = (whole, list) if isinstance(whole, list) else ([whole], dict)
-        found = [items.from_fields(*numbered) for numbered in enumerate(records, 1)]
-    if len(found) > MAX_RECORDS:
-        raise fastapi.HTTPException(413, f"{len(found)} records; the limit is {MAX_RECORDS}")
-    return [items.numbered(item, number) for number, item in enumerate(found, 1)], shape
-
-
-def _serve(
-    paraphraser: Paraphraser, found: Sequence[items.Item], shared: dict[str, Any]
-) -> list[Any]:
-    groups: dict[str, list[int]] = {}
-    for index, item in enumerate(found):
-        own = {name: item.carried[name] for name in _OPTIONS if name in item.carried}
-        groups.setdefault(json.dumps(shared | own), []).append(index)
-    records = {}
-    for options, places in groups.items():
-        serve = functools.partial(paraphraser.run, options=Options(**json.loads(options)))
-        for index, result in zip(
-            places, items.served([found[i] for i in places], serve), strict=True
-        ):
-            carried = {k: v for k, v in found[index].carried.items() if k not in _OPTIONS}
-            records[index] = result_files.as_json(result, carried)
-    return [records[index] for index in range(len(found))]
 
 
 def _schema(kind: type) -> dict[str, Any]:
@@ -92,32 +54,18 @@ def _content(kind: type) -> dict[str, Any]:
     return {"content": {_JSON: {"schema": either}, _LINES: {"schema": one}}}
 
 
-def _refusal(request: fastapi.Request, is_local: bool) -> str | None:
-    """Returns any reason to refuse, so other sites cannot use the server through a browser."""
-    origin = request.headers.get("origin")
-    if is_local and request.url.hostname not in LOOPBACK:
-        return "this server answers to localhost only"
-    if origin and urllib.parse.urlsplit(origin).netloc != request.headers.get("host"):
-        return "requests from other sites are refused"
-    return None
-
-
 def create_app(
     paraphraser: Paraphraser, usual: Options, waiting: int, is_local: bool = True
 ) -> fastapi.FastAPI:
     """Returns the web application, in which at most `waiting` requests wait while one is served."""
     app, gate = fastapi.FastAPI(title="sowreap", docs_url=None, redoc_url=None), Gate(waiting)
+    app.state.gate = gate
+    app.add_middleware(Guard, is_local=is_local)
 
-    @app.middleware("http")
-    async def guard(
-        request: fastapi.Request, proceed: Callable[[fastapi.Request], Awaitable[fastapi.Response]]
-    ) -> fastapi.Response:
-        refusal = _refusal(request, is_local)
-        response = (
-            responses.JSONResponse({"detail": refusal}, 403) if refusal else await proceed(request)
-        )
-        response.headers.update(_HEADERS)
-        return response
+    @app.exception_handler(ClientDisconnect)
+    def forget(_: fastapi.Request, error: ClientDisconnect) -> fastapi.Response:
+        """Nobody reads this answer. Without it, the server would log a traceback."""
+        return fastapi.Response(status_code=499)
 
     @app.exception_handler(InputError)
     def explain(_: fastapi.Request, error: InputError) -> fastapi.Response:
@@ -129,7 +77,7 @@ def create_app(
         responses={
             200: {"description": "One record for each request, in order.", **_content(Result)},
             400: {"description": "The body is not JSON, or an option is out of range."},
-            413: {"description": f"Over {MAX_BYTES} bytes or {MAX_RECORDS} records."},
+            413: {"description": _TOO_LARGE},
             503: {"description": "The queue is full. See the Retry-After header."},
         },
     )
@@ -145,28 +93,51 @@ def create_app(
         A record that cannot be served gets its `error`, and the others go on. A record may have its
         own `num` and `seed`. Any other key that is no control comes back unchanged.
         """
-        found, shape = _read(await _body(request))
+        found, shape = records.read(await _body(request))
         given = {"num": num, "seed": seed, "nofilter": nofilter, "nohard": nohard}
-        shared = dataclasses.asdict(usual)
-        shared |= {name: value for name, value in given.items() if value is not None}
-        lines = await gate.run(lambda: _serve(paraphraser, found, shared))
+        changes: dict[str, Any] = {name: x for name, x in given.items() if x is not None}
+        shared = dataclasses.replace(usual, **changes)
+        groups = await run_in_threadpool(records.grouped, found, shared)
+        steps = [functools.partial(records.serve, paraphraser, group) for group in groups]
+        answers = collections.ChainMap(*await gate.run(request, steps))
+        lines = [answers[place] for place in range(len(found))]
         text = f"[{','.join(lines)}]" if shape is list else "".join(lines)
         return fastapi.Response(text, media_type=_JSON if shape else _LINES)
-
-    @app.post("/phrases", include_in_schema=False)
-    async def cut(request: fastapi.Request) -> list[dict[str, Any]]:
-        text = await _body(request)
-        return await gate.run(lambda: phrases.phrases(text, paraphraser.tools.parser))
 
     @app.get("/templates")
     def templates() -> dict[str, float]:
         """Returns the commonest templates, each with its share of the training data."""
         return paraphraser.templates()
 
+    @app.post("/sentences", include_in_schema=False)
+    async def sentences(request: fastapi.Request) -> dict[str, Any]:
+        parts = await run_in_threadpool(passage.cut, await _body(request))
+        records.check_sentences(len(parts["sentences"]))
+        return parts
+
+    @app.post("/outline", include_in_schema=False)
+    async def outline(request: fastapi.Request) -> dict[str, Any]:
+        """Returns a sentence's phrases, and the templates that suit it with an example of each."""
+        text = await _body(request)
+
+        def describe() -> dict[str, Any]:
+            found = phrases.phrases(text, paraphraser.tools.parser)
+            return {"phrases": found, "shapes": paraphraser.templates(text)}
+
+        [answer] = await gate.run(request, [describe])
+        return answer
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    def page() -> fastapi.Response:
+        return asset("index.html")
+
     @app.get("/docs", include_in_schema=False)
     def docs() -> fastapi.Response:
         """Serves a local API page, since FastAPI's own would load its scripts from other sites."""
-        return responses.FileResponse(_STATIC / "docs.html")
+        return asset("docs.html")
 
-    app.mount("/", staticfiles.StaticFiles(directory=_STATIC, html=True))
+    @app.get("/static/{name}", include_in_schema=False)
+    def static(name: str) -> fastapi.Response:
+        return asset(name)
+
     return app

@@ -4,7 +4,7 @@ import itertools
 from typing import Any
 
 from paracore.pipeline import values
-from paracore.syntax.parser import Parser
+from paracore.syntax.parser import Parser, check_length
 from paracore.syntax.trees import Tree
 from paracore.text.style import Style
 from paracore.text.tokens import is_word
@@ -21,9 +21,10 @@ def _parts(node: Tree) -> list[Tree]:
 
 def phrases(text: str, parser: Parser) -> list[dict[str, Any]]:
     """Returns each phrase's text and its tokens' positions, which index `order` from 0."""
-    values.text("text", text)
-    [parse] = parser.parse([Style.of(text).tokenize(text)])
-    tokens, starts, after_verb = parse.tokens, list[int](), False
+    tokens = Style.of(values.text("text", text)).tokenize(text)
+    check_length(tokens)
+    [parse] = parser.parse([tokens])
+    starts, after_verb = list[int](), False
     for part in _parts(parse.tree):
         words = parse.words[part.start : part.end]
         # Verbs, particles and punctuation stay with the words before them, except the final stop.

@@ -1,185 +1,148 @@
-// The page's state, and its requests.
+// Takes the user's text, draws every part of the page, and decides what to ask the server next.
 
-import { byId, element, rove } from "./dom.js";
-import { Ordering } from "./ordering.js";
-import { drawMoves, fill, isChanged, keyOf, sharedRuns, wordsOf } from "./words.js";
+import { drawMenu, menuJobs } from "./alternatives.js";
+import { send } from "./api.js";
+import { carryOver } from "./carrying.js";
+import { makeCopier } from "./clipboard.js";
+import { controlJobs, drawControls } from "./controls.js";
+import { byId, setEnabled, setText } from "./dom.js";
+import { drawDraft } from "./draft.js";
+import { drawPanel } from "./panel.js";
+import { queue } from "./queue.js";
+import { paraphraseJob, standing, wholeText } from "./sentence.js";
+import { progress } from "./status.js";
+import { load, save } from "./storage.js";
+import { store } from "./store.js";
 
-const PAUSE = 600;  // In milliseconds, so that several clicks make one request.
-const TEMPLATES = 15;
-const NAMES = {
-  NP: "noun phrase", VP: "verb phrase", PP: "prepositional phrase", SBAR: "dependent clause",
-  S: "clause", SQ: "question", ADVP: "adverb", CC: "and/but", WHNP: "what/who", WHADVP: "why/how",
-  "``": "“", "''": "”", MD: "modal", VBZ: "verb", VBP: "verb", VBD: "verb",
-};
+const box = byId("text");
+const strengths = byId("form").elements.strength;
+let splitting = null;  // The controller of the request that cuts the text into sentences.
+let warning = null;  // A `text` that takes the place of the progress for as long as its `state` lasts.
 
-const marks = new Map();  // By word: { word, mark }, where the mark is "keep" or "ban".
-let source = "";  // The text that the marks and phrases belong to.
-let redraw = () => {};
-let [timer, busy, stale] = [0, false, false];
-
-const ordering = new Ordering(byId("phrases"), () => {
-  byId("template").value = "";  // No model serves both.
-  changed();
-});
-
-function say(message, isError = false) {
-  byId("status").textContent = message;
-  byId("status").className = isError ? "error" : "";
+// The word in question comes first, then the sentence in hand, and then the rest from the top.
+function jobs() {
+  const { sentences, strength, hand } = store.state;
+  const all = sentences.map((sentence) => paraphraseJob(sentence, strength));
+  return [...menuJobs(), ...controlJobs(), ...all.slice(hand, hand + 1), ...all];
 }
 
-async function post(path, body) {
-  const response = await fetch(path, { method: "POST", body }).catch(() => {
-    throw new Error("The server does not answer.");
-  });
-  const content = await response.json().catch(() => ({ detail: response.statusText }));
-  if (!response.ok || content.error) throw new Error(content.error ?? content.detail);
-  return content;
+function drawStatus() {
+  const isStale = !splitting && box.value !== store.state.source && store.state.source !== "";
+  let status = progress(store.state);
+  if (isStale) status = { text: "Your text has changed. Press Rewrite to bring this up to date." };
+  if (warning?.state === store.state) status = warning;
+  const isOutlineLost = controlJobs().some((job) => queue.answerTo(job)?.mayPass);
+  setText(byId("status"), status.text);
+  byId("status").classList.toggle("alert", status === warning || Boolean(status.mayPass));
+  byId("retry").hidden = !status.mayPass && !isOutlineLost;
+  byId("draft").classList.toggle("stale", isStale);
+  byId("draft").ariaBusy = String(Boolean(splitting) || jobs().some((job) => !queue.answerTo(job)));
 }
 
-function showMarks() {
-  for (const button of document.querySelectorAll("button.word")) {
-    const mark = marks.get(keyOf(button.textContent))?.mark;
-    for (const name of ["keep", "ban"]) button.classList.toggle(name, mark === name);
-    button.ariaLabel = mark ? `${button.textContent} (${mark})` : null;
+function fitBox() {
+  const { scrollX, scrollY } = window;
+  box.style.height = "auto";
+  box.style.height = `${box.scrollHeight}px`;
+  scrollTo(scrollX, scrollY);
+}
+
+function draw() {
+  strengths.value = store.state.strength;
+  drawDraft();
+  drawMenu();
+  drawPanel();
+  drawControls();
+  drawStatus();
+  setEnabled(byId("undo"), store.past.length > 0);
+  setEnabled(byId("redo"), store.future.length > 0);
+  setEnabled(byId("copy"), store.state.source !== "");
+  queue.want(jobs());
+  save({ typed: box.value, state: store.state, answers: queue.saved(), isAdjusting: byId("adjust").open });
+}
+
+function warn(text, mayPass = false) {
+  warning = text ? { text, mayPass, state: store.state } : null;
+  draw();
+}
+
+function takeText(source, { sentences: parts, ending }) {
+  const { sentences, loss } = carryOver(store.state.sentences, parts);
+  const hand = store.state.hand < sentences.length ? store.state.hand : 0;
+  if (source !== store.state.source) store.change({ source, sentences, ending, hand });
+  warn(loss);
+}
+
+async function rewrite() {
+  const source = box.value;
+  splitting?.abort();
+  splitting = null;
+  queue.forgetFailures();
+  if (!source.trim()) {
+    takeText("", { sentences: [], ending: "" });
+    return warn("Paste or type some text first.");
   }
-  byId("chips").replaceChildren(...[...marks].map(([key, { word, mark }]) => {
-    const onclick = () => {
-      marks.delete(key);
-      byId("go").focus();
-      changed();
-    };
-    const properties = { type: "button", className: mark, ariaLabel: `Remove: ${mark} ${word}`, onclick };
-    return element("button", properties, `${mark} ${word} ×`);
-  }));
+  const own = (splitting = new AbortController());
+  warn(null);
+  const answer = await send({ path: "sentences", body: source }, own.signal);
+  if (own.signal.aborted) return;
+  splitting = null;
+  if (answer.value) takeText(source, answer.value);
+  else warn(answer.error ?? "The server is busy.", answer.mayPass ?? Boolean(answer.wait));
 }
 
-function changed() {
-  showMarks();
-  clearTimeout(timer);
-  timer = setTimeout(ask, PAUSE);
-}
-
-function wordButton(word, isNew = false) {
-  const onclick = () => {
-    const mark = { undefined: "keep", keep: "ban" }[marks.get(keyOf(word))?.mark];
-    if (mark) marks.set(keyOf(word), { word, mark });
-    else marks.delete(keyOf(word));
-    changed();
-  };
-  return element("button", { type: "button", className: isNew ? "word changed" : "word", onclick }, word);
-}
-
-function request() {
-  const marked = (mark) => [...marks.values()].filter((own) => own.mark === mark).map((own) => own.word);
-  const inner = wordsOf(source).slice(1);  // The first word may need to lose its capital.
-  return {
-    text: source,
-    protect: marked("keep").filter((word) => inner.includes(word)),
-    include: marked("keep").filter((word) => !inner.includes(word)),
-    exclude: marked("ban"),
-    length: byId("length").value.trim() || null,
-    template: byId("template").value || null,
-    order: ordering.order,
-  };
-}
-
-function select(item, text) {
-  for (const other of byId("results").children) other.classList.toggle("shown", other === item);
-  const [figure, before, after, svg] = ["moves", "before", "after", "lines"].map(byId);
-  redraw = () => drawMoves({ figure, before, after, svg }, source, text);
-  redraw();
-}
-
-async function copy(text) {
-  try {
-    await navigator.clipboard.writeText(text);
-    say("Copied.");
-  } catch {
-    say("The browser does not allow copying here. Select the text instead.", true);
-  }
-}
-
-function resultItem({ text, rules, constraints }) {
-  const [runs, words] = [sharedRuns(source, text), element("div", { className: "words" })];
-  fill(words, text, (word, number) => wordButton(word, isChanged(runs, "to", number)));
-  rove(words);
-  const button = element("button", { type: "button", className: "copy", onclick: () => copy(text) }, "Copy");
-  const item = element("li", {}, element("div", { className: "row" }, words, button));
-  if (constraints.template === false) item.append(element("small", {}, "Does not fit the template."));
-  if (rules.length) {
-    item.append(element("details", {}, element("summary", {}, "SOW's rules"), element("pre", {}, rules.join("\n"))));
-  }
-  for (const event of ["focusin", "click"]) item.addEventListener(event, () => select(item, text));
-  return item;
-}
-
-function show({ paraphrases, notes }) {
-  byId("answer").hidden = !paraphrases.length;
-  byId("results").replaceChildren(...paraphrases.map(resultItem));
-  redraw = () => {};
-  if (paraphrases.length) select(byId("results").firstChild, paraphrases[0].text);
-  showMarks();
-  say(notes.length ? `Note: ${notes.join("; ")}.` : `Found ${paraphrases.length}.`);
-}
-
-// Takes up the typed text and required word. A new text keeps the marks of words that it still has.
-async function readForm() {
-  const [text, required] = [byId("text").value.trim(), byId("required").value.trim()];
-  if (text !== source) {
-    const present = wordsOf(text).map(keyOf);
-    for (const key of [...marks.keys()]) if (!present.includes(key)) marks.delete(key);
-    source = text;
-    fill(byId("words"), text, (word) => wordButton(word));
-    rove(byId("words"));
-    const phrases = await post("phrases", text).catch(() => []);
-    ordering.show(phrases);
-    [byId("editor").hidden, byId("ordering").hidden] = [false, phrases.length < 3];
-  }
-  if (required) marks.set(keyOf(required), { word: required, mark: "keep" });
-  byId("required").value = "";
-  showMarks();
-}
-
-// One request at a time: a change made meanwhile is asked for afterwards.
-async function ask() {
-  clearTimeout(timer);
-  stale = busy;
-  if (busy || !byId("text").value.trim()) return;
-  busy = byId("answer").ariaBusy = true;
-  say("Writing… The first request of each kind takes longer.");
-  try {
-    await readForm();
-    show(await post("paraphrase", JSON.stringify(request())));
-  } catch (error) {
-    byId("answer").hidden = true;
-    say(error.message, true);
-  }
-  busy = byId("answer").ariaBusy = false;
-  if (stale) ask();
+// A step that changed the source takes the box back with it.
+function travel(isForward) {
+  const { source } = store.state;
+  if (isForward) store.redo();
+  else store.undo();
+  if (store.state.source !== source) box.value = store.state.source;
+  fitBox();
+  warn(null);
 }
 
 byId("form").onsubmit = (event) => {
   event.preventDefault();
-  ask();
+  rewrite();
 };
-byId("text").onkeydown = (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+box.oninput = (event) => {
+  fitBox();
+  if (event.inputType === "insertFromPaste") rewrite();
+  else warn(null);
+};
+box.onkeydown = (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) rewrite();
+};
+byId("strength").onchange = () => {
+  const { sentences, strength } = store.state;
+  const waiting = sentences.map((sentence) => ({ ...sentence, meanwhile: standing(sentence, strength) }));
+  queue.forgetFailures();
+  store.change({ strength: strengths.value, sentences: waiting });
+};
+byId("retry").onclick = rewrite;
+byId("undo").onclick = () => travel(false);
+byId("redo").onclick = () => travel(true);
+document.addEventListener("keydown", (event) => {
+  const key = event.key?.toLowerCase();
+  const isTyping = event.target.matches("textarea, input:not([type=radio])");
+  if (isTyping || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
   event.preventDefault();
-  byId("form").requestSubmit();
-};
-byId("template").onchange = () => {
-  ordering.show();
-  changed();
-};
-byId("reset").onclick = () => {
-  marks.clear();
-  for (const id of ["required", "length", "template"]) byId(id).value = "";
-  ordering.show();
-  changed();
-};
-addEventListener("resize", () => redraw());
+  travel(key === "y" || event.shiftKey);
+});
+addEventListener("resize", () => {
+  fitBox();
+  drawMenu();
+});
+makeCopier(byId("copy"), () => wholeText(store.state), () => {
+  warn("The browser does not allow copying here. Select the text instead.");
+});
 
-for (const template of Object.keys(await (await fetch("templates")).json()).slice(0, TEMPLATES)) {
-  const leaves = [...template.matchAll(/\(([^()]+)\)/g)].map((match) => NAMES[match[1]] ?? match[1]);
-  byId("template").append(element("option", { value: template }, leaves.join(" · ")));
+const saved = load();
+if (saved) {
+  store.state = saved.state;
+  queue.restore(saved.answers);
+  box.value = saved.typed;
+  byId("adjust").open = saved.isAdjusting;
 }
+store.onChange = queue.onChange = draw;
+fitBox();
+draw();

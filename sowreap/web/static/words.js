@@ -1,67 +1,79 @@
-// Words as the patterns define them, and which of them a paraphrase changed or moved.
+// Words as a reader sees them, and which of them a paraphrase changed or moved.
 
-import { element } from "./dom.js";
+const LETTERS = String.raw`[\p{L}\p{M}\p{N}_]+`;
+const ADDRESS = String.raw`(?:https?://|www\.)\S*[\p{L}\p{N}/]`;
+const INITIALS = String.raw`(?:\p{L}\.){2,}`;
+const JOINT = String.raw`['’./@&\u00ad\u200b-\u200d-]|(?<=\d)[,:](?=\d)`;
+const PLAIN = String.raw`\p{Sc}?${LETTERS}(?:(?:${JOINT})${LETTERS})*%?`;
+const WORD = new RegExp(`(${ADDRESS}|${INITIALS}|${PLAIN})`, "u");
 
-const WORD = /([\p{L}\p{M}\p{N}]+(?:['’-][\p{L}\p{M}\p{N}]+)*)/u;
-const COLOURS = ["#2f6fe4", "#d9622b", "#1f9d6b", "#a34fd1"];
-
-export const keyOf = (word) => word.toLowerCase().replaceAll("’", "'");
 export const wordsOf = (text) => text.split(WORD).filter((_, index) => index % 2);
+const keysOf = (text) => wordsOf(text.toLowerCase().replaceAll("’", "'"));
 
-// Fills `box` with the text, each word made by `make(word, number)`; returns the words' nodes.
-export function fill(box, text, make) {
-  const nodes = text.split(WORD).map((part, index) => (index % 2 ? make(part, index >> 1) : part));
-  box.replaceChildren(...nodes);
-  return nodes.filter((_, index) => index % 2);
+// The form in which the server compares words: it ignores case, punctuation and a final 's.
+export const keyOf = (phrase) => keysOf(phrase).map((key) => key.replace(/'s$/, "")).join(" ");
+export const contains = (text, phrase) => ` ${keyOf(text)} `.includes(` ${keyOf(phrase)} `);
+
+// Returns the parts of the text, with each word replaced by `make(word, number)`.
+export function mapWords(text, make) {
+  return text.split(WORD).map((part, index) => (index % 2 ? make(part, (index - 1) / 2) : part));
 }
 
-// The runs of words that two texts share, longest first, each word being used once.
-export function sharedRuns(source, output) {
-  const [a, b] = [source, output].map((text) => wordsOf(text).map(keyOf));
-  const runs = [];
-  for (;;) {
-    let best = { length: 0 };
-    a.forEach((_, from) => b.forEach((_, to) => {
+function longestRun(ours, theirs) {
+  let best = { length: 0 };
+  for (const from of ours.keys()) {
+    for (const to of theirs.keys()) {
       let length = 0;
-      while (a[from + length] && a[from + length] === b[to + length]) length++;
+      while (ours[from + length] && ours[from + length] === theirs[to + length]) length++;
       if (length > best.length) best = { from, to, length };
-    }));
-    if (!best.length) return runs;
-    runs.push(best);
-    a.fill(null, best.from, best.from + best.length);
-    b.fill(null, best.to, best.to + best.length);
+    }
   }
+  return best;
 }
 
-export const isChanged = (runs, side, number) =>
-  !runs.some((run) => run[side] <= number && number < run[side] + run.length);
+// Returns the place in the source of each word of the output, or null for a new word.
+export function origins(source, output) {
+  const [ours, theirs] = [keysOf(source), keysOf(output)];
+  const places = theirs.map(() => null);
+  for (let run = longestRun(ours, theirs); run.length; run = longestRun(ours, theirs)) {
+    for (let step = 0; step < run.length; step++) places[run.to + step] = run.from + step;
+    ours.fill(null, run.from, run.from + run.length);
+    theirs.fill(null, run.to, run.to + run.length);
+  }
+  return places;
+}
 
-// Shows both texts, and joins each shared run to its new place. Runs that moved are coloured.
-export function drawMoves({ figure, before, after, svg }, source, output) {
-  const runs = sharedRuns(source, output);
-  const [upper, lower] = [[before, source, "from"], [after, output, "to"]].map(([box, text, side]) =>
-    fill(box, text, (word, number) =>
-      element("span", { className: isChanged(runs, side, number) ? "changed" : "" }, word)));
-  const frame = figure.getBoundingClientRect();
-  const point = (nodes, start, length, edge) => {
-    const box = nodes[start + (length >> 1)].getBoundingClientRect();
-    return [box.left + box.width / 2 - frame.left, box[edge] - frame.top];
+// Tells whether phrases have changed places. A lone word, such as "the", does not count.
+export function isReordered(source, output) {
+  const places = origins(source, output);
+  const paired = places.filter((place, index) => place !== null && places[index + 1] === place + 1);
+  return paired.some((place, index) => place < paired[index - 1]);
+}
+
+// Counts the words that were taken out and the words that were put in.
+export function countChanges(source, output) {
+  const places = origins(source, output);
+  const kept = places.filter((place) => place !== null).length;
+  return wordsOf(source).length + places.length - 2 * kept;
+}
+
+// Returns the new words of the output that stand where the source's word `number` stood.
+export function replacement(source, number, output) {
+  const words = wordsOf(output);
+  const places = [-1, ...origins(source, output), wordsOf(source).length];  // Both ends count.
+  const kept = places.filter((place) => place !== null);
+  const left = places.indexOf(Math.max(...kept.filter((place) => place < number)));
+  const right = places.indexOf(Math.min(...kept.filter((place) => place > number)));
+  const newWords = (start, step) => {
+    const found = [];
+    for (let index = start + step; places[index] === null; index += step) found.push(words[index - 1]);
+    return found;
   };
-  svg.replaceChildren(...runs.map((run, index) => {
-    const moved = runs.some((other) => other.from < run.from !== other.to < run.to);
-    const colour = moved ? COLOURS[index % COLOURS.length] : "#9aa3b2";
-    for (const [nodes, start] of [[upper, run.from], [lower, run.to]]) {
-      for (const node of nodes.slice(start, start + run.length)) {
-        node.style.borderBottom = `2px solid ${colour}`;
-      }
-    }
-    const [x1, y1] = point(upper, run.from, run.length, "bottom");
-    const [x2, y2] = point(lower, run.to, run.length, "top");
-    const middle = (y1 + y2) / 2;
-    const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
-    path.setAttribute("d", `M${x1} ${y1}C${x1} ${middle} ${x2} ${middle} ${x2} ${y2}`);
-    path.setAttribute("stroke", colour);
-    path.classList.toggle("moved", moved);
-    return path;
-  }));
+  return newWords(left, 1).join(" ") || newWords(right, -1).reverse().join(" ");
+}
+
+// The share of the longer text's words that the other has too.
+export function likeness(first, second) {
+  const kept = origins(first, second).filter((place) => place !== null).length;
+  return kept / Math.max(wordsOf(first).length, wordsOf(second).length, 1);
 }
