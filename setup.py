@@ -75,7 +75,7 @@ setup(
         ],
         "stanza": ["stanza>=1.15"],
         "beam": ["apache-beam>=2.78", "etils[epath]"],
-        "web": ["fastapi>=0.115", "pydantic>=2", "uvicorn>=0.30"],
+        "web": ["fastapi>=0.115", "pydantic>=2", "starlette>=0.40", "uvicorn>=0.30"],
         "dev": [
             "import-linter",
             "mypy",

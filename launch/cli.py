@@ -16,7 +16,8 @@ from paracore.training.signals import Stopped
 log = logging.getLogger("sowreap")
 
 # The optional libraries, each with the extra that installs it.
-_EXTRAS = {"fastapi": "web", "uvicorn": "web", "pydantic": "web", "apache_beam": "beam"}
+_EXTRAS = {"apache_beam": "beam"}
+_EXTRAS |= dict.fromkeys(("fastapi", "pydantic", "starlette", "uvicorn"), "web")
 _EXTRAS |= dict.fromkeys(("apted", "matplotlib", "nltk", "rapidfuzz", "rouge_score"), "train")
 _EXTRAS |= dict.fromkeys(("ml_collections", "optax", "tensorboardX", "tensorflow"), "train")
 

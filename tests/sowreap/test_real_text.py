@@ -30,6 +30,9 @@ SURVIVORS = {
     "placeholder letters": ("Team X beat team Y because the field was wet.", " X", " Y"),
     "pattern signs": ("We paid 2 * 6 $ because the room was large.", "2 * 6 $"),
     "special strings": ("The model prints </s> and <pad> when it fails.", "</s>", "<pad>"),
+    "TeX": (r"Older studies~\cite{roe} found that the gap grows over time.", r"~\cite{roe}"),
+    "emphasis": ("We left early because the hall was *very* cold.", "*very*"),
+    "a spaced unit": ("We stopped work because the room had reached 31.5 °C.", "31.5 °C"),
     "a heading": ("# Notes\n\nClose the window before you leave the house.", "# Notes\n\n"),
     "a list": ("1. Wash the rice before you cook it.\n2. Add salt.", "1. ", "\n2. "),
 }
