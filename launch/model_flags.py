@@ -15,4 +15,5 @@ flags.DEFINE_enum("precision", "float32", precision.PRECISIONS, "That of matrix 
 
 def load(model: str | None = None) -> sowreap.Paraphraser:
     names = ("sow", "parser", "encoder", "judge", "precision")
-    return sowreap.load(model or MODEL.value, **{name: flags.FLAGS[name].value for name in names})
+    given = flags.FLAGS.flag_values_dict()
+    return sowreap.load(model or MODEL.value, **{name: given[name] for name in names})

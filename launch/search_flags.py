@@ -15,5 +15,5 @@ flags.DEFINE_integer("top_k", None, "Sample from this many subwords, with no bea
 
 
 def options() -> Options:
-    names = (field.name for field in dataclasses.fields(Options))
-    return Options(**{name: flags.FLAGS[name].value for name in names})
+    given = flags.FLAGS.flag_values_dict()
+    return Options(**{field.name: given[field.name] for field in dataclasses.fields(Options)})

@@ -99,6 +99,6 @@ class Bench:
             ):
                 for chunk in chunks(asked[sink.done :]):
                     found = system.load(decoding).run(chunk, options)
-                    sink.add("".join(map(result_files.as_json, found)), len(chunk), 0)
+                    sink.add("".join(map(result_files.as_json, found)).encode(), len(chunk), 0)
                     bar.update(len(chunk))
         return list(result_files.read_results(path))

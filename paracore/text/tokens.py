@@ -96,7 +96,7 @@ def is_word(token: str) -> bool:
 
 def tokenize(text: str) -> list[Token]:
     """Splits off punctuation and clitics. Hyphenated words, numbers and URLs stay whole."""
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
         start, end = match.span()
         if tokens and not text[tokens[-1].end : start].strip(INVISIBLE):

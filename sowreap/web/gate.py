@@ -4,7 +4,7 @@ import asyncio
 import concurrent.futures
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import fastapi
 from starlette.requests import ClientDisconnect
@@ -43,8 +43,9 @@ class Gate:
         dropped = threading.Event()
         work = asyncio.get_running_loop().run_in_executor(self._worker, _take, steps, dropped)
         departure = asyncio.create_task(_departure(request))
+        racing: list[asyncio.Future[Any]] = [work, departure]
         try:
-            await asyncio.wait([work, departure], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(racing, return_when=asyncio.FIRST_COMPLETED)
             if not work.done():
                 raise ClientDisconnect
             return work.result()

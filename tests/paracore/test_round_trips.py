@@ -8,7 +8,7 @@ import random
 import pytest
 
 from paracore.errors import InputError
-from paracore.io import tables
+from paracore.io.dialects import Dialect
 from paracore.pipeline import split
 from paracore.syntax import templates, trees
 from paracore.text import placeholders
@@ -101,7 +101,8 @@ def test_text_is_cut_into_parts_and_masked_with_nothing_lost(rng):
 
 @pytest.mark.parametrize("delimiter", ",\t")
 def test_table_cells(rng, delimiter):
+    dialect = Dialect(delimiter)
     for _ in range(100):
         cells = [random_text(rng) + rng.choice(['"', ",", "\t", ";", "\r\n"]) for _ in range(3)]
-        written = io.StringIO(tables.as_row(cells, delimiter), newline="")
+        written = io.StringIO(dialect.row(map(dialect.cell, cells)), newline="")
         assert list(csv.reader(written, delimiter=delimiter)) == [cells]

@@ -38,7 +38,8 @@ def test_min_quality_sets_the_bar(model):
     usual = qualities()
     assert min(qualities(min_quality=0)) < MIN_QUALITY <= min(usual)
     [result] = model.paraphrase(CLAUSES, min_quality=1)
-    assert not result.paraphrases and "had a quality under 1" in result.notes[0]
+    assert not result.paraphrases and "had a quality under 1" in result.notes[1]
+    assert result.notes[0].endswith("try a lower min_quality")
 
 
 def test_a_result_does_not_depend_on_its_neighbours(model):

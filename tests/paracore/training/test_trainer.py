@@ -182,7 +182,7 @@ def test_sigterm_saves_the_step_it_came_in(train, tmp_path, monkeypatch):
     monkeypatch.setattr(Report, "advance", advance)
     config = configured()
     with pytest.raises(Stopped, match="stopped at step 8 and saved"):
-        train(Doubling(config), profile=True)
+        train(Doubling(config), tmp_path, profile=True)
     assert Checkpoints(tmp_path, "latest").step() == 8
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
     assert list((tmp_path / "tensorboard").rglob("*.xplane.pb"))
