@@ -3,15 +3,18 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 
+from paracore.pipeline import choose
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import ban_fields, job_fields
+from paracore.runtime.batching import chunks
 from paracore.syntax import orders
-from paracore.text.lexical import kendall_tau
+from paracore.text.lexical import REORDERED_BELOW, kendall_tau
 from paracore.text.style import Sentence
 from sowreap_jax.reap import WORDING_LEVELS, ReapJob
 from sowreap_jax.reordering import Reordering
 
 _MOVEMENT = 0.8  # The bonus to an order's score, reached as Kendall's tau falls to a half.
+_LAST_ORDERS = 4  # How many more far-moving orders are tried if no reordered candidate has passed.
 _FEWEST_ROUNDS = 3  # More rounds are offered if more paraphrases are wanted.
 
 
@@ -35,9 +38,12 @@ def one_for_each_order(pool: Pool, found: Sequence[Reordering], free: bool) -> l
     return [_job(pool, index, reordering, wording=1) for index, reordering in enumerate(chosen)]
 
 
+def _tau(reordering: Reordering) -> float:
+    return kendall_tau(range(len(reordering.sequence)), reordering.sequence)
+
+
 def _order_score(reordering: Reordering) -> float:
-    tau = kendall_tau(range(len(reordering.sequence)), reordering.sequence)
-    return reordering.score + _MOVEMENT * min(2 * (1 - tau), 1)
+    return reordering.score + _MOVEMENT * min(2 * (1 - _tau(reordering)), 1)
 
 
 def _banning(pool: Pool, number: int, reordering: Reordering) -> list[ReapJob]:
@@ -49,8 +55,8 @@ def _chained(pool: Pool, turn: int) -> list[ReapJob]:
     """Returns jobs that reword the best passing reordered candidate and the best other one."""
     jobs = []
     for is_reordered in (True, False):
-        passed = (c for c in pool.passed if pool.is_reordered(c) == is_reordered)
-        if best := max(passed, key=lambda candidate: candidate.quality, default=None):
+        passed = [c for c in pool.passed if pool.is_reordered(c) == is_reordered]
+        for best in choose.choose(passed, pool.source, 1, pool.strength):
             sentence = Sentence.of(best.masked)
             fields = {"shown_order": best.order, "rules": best.rules, **job_fields(pool, turn)}
             jobs.append(ReapJob(sentence, orders.identity(len(sentence.words)), 3, **fields))
@@ -67,13 +73,19 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
 
     def in_new_orders(turn: int) -> list[ReapJob]:
         """Returns a job in SOW's next order and, in early turns, one where the model chooses."""
-        jobs = [_job(pool, turn, order, wording=1) for order in ranked[turn : turn + 1]]
+        jobs = [_job(pool, turn, ranked.pop(0), wording=1)] if ranked else []
         if free and turn < WORDING_LEVELS:
             jobs.append(_job(pool, turn, None, wording=turn))
         return jobs
 
     reworded = [_job(pool, -wording, usual, wording) for wording in pool.strength.wordings]
     yield reworded + in_new_orders(0) + _banning(pool, 0, usual)
-    for turn in range(1, max(pool.options.num, _FEWEST_ROUNDS)):
+    for turn in range(1, max(pool.options.num, _FEWEST_ROUNDS, pool.strength.chains + 1)):
+        if choose.has_enough(pool):
+            break
         chained = _chained(pool, turn) if turn <= pool.strength.chains else []
         yield chained + in_new_orders(turn) + _banning(pool, turn, usual)
+    if choose.lacks_new_order(pool):
+        far = [order for order in ranked if _tau(order) < REORDERED_BELOW]
+        for orders_of_round in chunks(far[:_LAST_ORDERS], 2):
+            yield [_job(pool, 0, order, wording=0) for order in orders_of_round]

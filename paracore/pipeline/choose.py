@@ -1,6 +1,7 @@
 """Step 6: picks a short, varied list from the candidates that have passed."""
 
 import functools
+import statistics
 from collections.abc import Sequence
 
 import sacrebleu
@@ -10,7 +11,7 @@ from paracore.pipeline.pool import Pool
 from paracore.pipeline.strength import Strength
 from paracore.text.lexical import is_reordered
 
-_FIRST_REORDERED = 0.1  # The bonus for a new word order, while no chosen candidate has one.
+_FIRST_REORDERED = 0.3  # The bonus for a new word order, while no chosen candidate has one.
 _SPARE = 2  # How many more candidates must pass than are wanted, so that there is a choice.
 _BLEU = sacrebleu.BLEU(lowercase=True, effective_order=True)
 
@@ -48,6 +49,20 @@ def choose(
     return chosen
 
 
+def has_enough(pool: Pool) -> bool:
+    """Tells whether there is a choice, the best fits its controls, and the list changes enough."""
+    if len(pool.passed) < pool.options.num + _SPARE or not all(pool.chosen[0].fits.values()):
+        return False
+    likeness = statistics.fmean(_likeness(own.text, pool.source.text) for own in pool.chosen)
+    return likeness <= pool.strength.most_bleu
+
+
+def lacks_new_order(pool: Pool) -> bool:
+    """Tells whether a list under no control would have no reordered member."""
+    is_free = pool.options.num > 1 and not pool.is_controlled
+    return is_free and not any(map(pool.is_reordered, pool.passed))
+
+
 def falls_short(pool: Pool) -> bool:
     """Tells whether another round of candidates is worth decoding."""
-    return len(pool.passed) < pool.options.num + _SPARE or not all(pool.chosen[0].fits.values())
+    return not has_enough(pool) or lacks_new_order(pool)

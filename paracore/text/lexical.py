@@ -22,7 +22,7 @@ FUNCTION_WORDS = frozenset(
         more most other same own few""",
     )
 )
-_REORDERED_BELOW = 0.7  # The threshold on Kendall's tau.
+REORDERED_BELOW = 0.7  # The threshold on Kendall's tau.
 _SPELT_OUT = {"n't": " not", "'re": " are", "'ve": " have", "'ll": " will", "'m": " am"}
 _IRREGULAR = {"can't": "can not", "cannot": "can not", "won't": "will not"}
 
@@ -63,4 +63,4 @@ def shared_word_tau(a: Sequence[str], b: Sequence[str]) -> float:
 
 
 def is_reordered(a: Sequence[str], b: Sequence[str]) -> bool:
-    return shared_word_tau(a, b) < _REORDERED_BELOW
+    return shared_word_tau(a, b) < REORDERED_BELOW
