@@ -107,13 +107,13 @@ def _read_groups(every: Iterator[Line]) -> Iterator[Pair | BadLine]:
 
 
 def _usual_columns(cells: list[str]) -> Columns:
-    """Returns the columns that have one of the usual headings."""
-    return {
-        name: place
-        for name, heading in _HEADINGS.items()
-        for place, key in reversed(list(enumerate(map(tables.key_of, cells))))
-        if re.fullmatch(heading, key) and len(key) > 1
-    }
+    """Returns the columns that have one of the usual headings. A field's own name goes first."""
+    keys, columns = list(map(tables.key_of, cells)), {}
+    for name, heading in _HEADINGS.items():
+        places = [i for i, key in enumerate(keys) if re.fullmatch(heading, key) and len(key) > 1]
+        if places:
+            columns[name] = keys.index(name) if name in keys else places[0]
+    return columns
 
 
 def _is_usual_header(cells: list[str]) -> bool:

@@ -63,7 +63,8 @@ def _item(row: Row, header: Header, delimiter: str) -> Item:
     if count == 1 or any(row.cells[count:]):
         if count > 1:
             error = f"{len(values)} cells, not {count}; put quotes around a cell's delimiters"
-        values = [*values[: count - 1], delimiter.join(values[count - 1 :])]
+        rest = written[count - 1 :] if count > 1 else values
+        values = [*values[: count - 1], delimiter.join(rest)]
         written = [*written[: count - 1], dialect.cell(values[-1])]
     fields = dict(itertools.zip_longest(names, values[:count], fillvalue=""))
     written = [*written[:count], *[""] * (count - len(written))]

@@ -10,19 +10,20 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from paracore.text.lexical import FUNCTION_WORDS
 from paracore.text.tokens import ABBREVIATION, INVISIBLE, plain_form
 
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f])+"
 _ATOM = re.compile(
-    rf"([\s{INVISIBLE}]*)"
-    rf"((?:[^\W\d_]\.)+[^\W\d_]\b\.?|{ABBREVIATION}|{_LETTERS}(?:[{INVISIBLE}]{_LETTERS})*|\d+"
-    rf"|[^\s{INVISIBLE}])",
+    rf"(?<![\s{INVISIBLE}])([\s{INVISIBLE}]*+)"
+    rf"((?:[^\W\d_]\.)+[^\W\d_]\b\.?|{ABBREVIATION}|{_LETTERS}(?:[{INVISIBLE}]{_LETTERS})*"
+    rf"|\d+(?:[.,:]\d+)*|[^\s{INVISIBLE}])",
     re.IGNORECASE,
 )
 
 
 class _Atom(NamedTuple):
-    """A run of letters, a run of digits or one other character."""
+    """A run of letters, a number or one other character."""
 
     gap: str  # The spaces and invisible marks before it.
     text: str
@@ -36,7 +37,9 @@ def _atoms(text: str) -> list[_Atom]:
         if plain in ("'", '"'):  # A quote that opens is not the same mark as one that closes.
             opens = not text[: match.start(2)][-1:].strip("([ \t\n")
             plain += "(" if opens else ")"
-        atoms.append(_Atom(match[1], match[2], plain.replace(".", "") or plain))
+        atoms.append(
+            _Atom(match[1], match[2], plain.replace(".", "") if plain[:1].isalpha() else plain)
+        )
     return atoms
 
 
@@ -56,14 +59,25 @@ def _is_respelt(atom: _Atom, original: _Atom, is_alone: bool) -> bool:
     return atom.plain == original.plain or atom.plain[1:] != original.plain[1:]
 
 
+def _is_another_word(atom: _Atom, before: str, originals: Sequence[_Atom]) -> bool:
+    """Tells whether a word only looks like the source's, as `us` looks like `U.S.`"""
+    is_common = atom.text in FUNCTION_WORDS and not before[-1:].isdigit()
+    return atom.text.isalpha() and (is_common or any(atom.text == own.text for own in originals))
+
+
 def restored(output: str, source: str) -> str:
     """Returns `output`, spelt and spaced as `source` is where they agree, but on one line."""
     atoms, originals = _atoms(output), _atoms(source)
     gaps, texts = [atom.gap for atom in atoms], [atom.text for atom in atoms]
     for start, source_start, size in _shared_runs(atoms, originals):
         for place, original in enumerate(originals[source_start : source_start + size], start):
+            atom, before = atoms[place], atoms[place - 1].text if place else ""
             if place > start and not re.search("[\r\n]", original.gap):
                 gaps[place] = original.gap
-            if _is_respelt(atoms[place], original, is_alone=size == 1):
-                texts[place] = original.text
+            if _is_respelt(atom, original, size == 1) and not _is_another_word(
+                atom, before, originals
+            ):
+                # An abbreviation's stop also ends its sentence.
+                is_last = texts[place + 1 :] == ["."] and not atom.text.endswith(".")
+                texts[place] = original.text.removesuffix(".") if is_last else original.text
     return "".join(gap + text for gap, text in zip(gaps, texts, strict=True))

@@ -39,21 +39,21 @@ VERBATIM = (
     rf"(?:[^\s<>\"()\[\]]|{_BRACKETED})*(?:[^\s<>\".,;:!?()\[\]'”’]|{_BRACKETED})"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
     # These match code, Markdown's links and emphasis, and words with an annotation.
-    r"|```[^`]+```|(?<!`)`[^`\s](?:[^`]*[^`\s])?`(?!`)"
-    r"|!?\[[^\[\]]+\]\([^()\s]+\)|\*\*[^*\s][^*]*\*\*|~~[^~\s][^~]*~~"
+    r"|```[^`]+```|(?<![\w`])`[^`\s](?:[^`]*[^`\s])?`(?!`)"
+    r"|!?\[[^\[\]]+\]\([^()\s]+\)|(?<!\w)\*\*[^*\s][^*]*\*\*|~~[^~\s][^~]*~~"
     rf"|(?<![\w*])\*[^*\s](?:[^*]*[^*\s])?\*(?![\w*])|\[[^\[\]]+\]{_BRACES}"
     # These match TeX's commands, with their arguments, and its mathematics.
     rf"|~?\\[A-Za-z]+\*?(?:\[[^\[\]]*\]|{_BRACES})*"
-    r"|(?<![\w$])\$[^$\s](?:[^$]*[^$\s])?\$(?!\w)"
+    r"|(?<![\w$])\$(?!\d[\w.,]*\s+[A-Za-z]{2})[^$\s](?:[^$]*[^$\s])?\$(?!\w)"
     # These match HTML tags, entities and emoticons.
-    rf"|</?[A-Za-z][^<>]*>|<!--[^<>]*-->|{_ENTITY}|{EMOTICON}"
+    rf"|</?[A-Za-z](?:[\w:-]*\s[^<>]*|[^<>\s]*)>|<!--[^<>]*-->|{_ENTITY}|{EMOTICON}"
     # These match format fields and variables.
     rf"|\$?{_BRACES}|(?<!\w)\$[A-Za-z_]\w+"
     r"|(?<![\w%])%(?:\(\w+\)|\d\$)?[\d.]*[sdf]\b"
     # These match flags, paths, file names, identifiers, mentions and hashtags.
     r"|(?<!\S)(?:--[A-Za-z][\w-]*(?:=\S*\w)?|-[A-Za-z](?![\w-]))"
     r"|(?<![\w/<.])(?:~|\.\.?)?/[\w.-]*\w(?:/[\w.-]*\w)*/?|\b[A-Za-z]:\\\S*\w"
-    r"|(?<![\w./-])\w[\w./-]*\.(?-i:[a-z][a-z0-9]{1,4})\b(?![.]\w)(?:\(\))?"
+    r"|(?<![\w./-])\w[\w./-]*(?<!\.)\.(?-i:[a-z][a-z0-9]{1,4})\b(?![.]\w)(?:\(\))?"
     r"|(?<![\w.])(?:[\w.]+\(\)|[^\W_]*_\w+)|(?<![\w&])[@#][A-Za-z]\w+"
 )
 _LETTER = r"[\w\u0300-\u036f]"

@@ -69,6 +69,11 @@ def test_a_doubtful_layout_is_read_only_once_its_columns_are_named(
     assert (first.source, first.target) == ("We left.", "We went.")
 
 
+def test_an_exact_heading_wins_over_one_like_it(tmp_path):
+    [pair] = read(tmp_path, "input,source,ref,target\nReword.,We left.,d1,We went.\n", "p.csv")
+    assert (pair.source, pair.target) == ("We left.", "We went.")
+
+
 def test_named_columns_do_not_hide_a_column_of_labels(tmp_path):
     (tmp_path / "p.csv").write_text("a1,b1,label\nWe left.,We came.,0\n")
     with pytest.raises(InputError, match="--label=1"):

@@ -173,13 +173,13 @@ def test_a_flag_says_whether_numbered_columns_have_a_header(tmp_path, has_header
 
 
 def test_a_table_keeps_its_columns_and_only_our_cells_are_guarded(tmp_path):
-    (tmp_path / "in.csv").write_text('label;review;note\n-1;"=a\nb";@x\n2;c;d;e\n')
+    (tmp_path / "in.csv").write_text('label;review;note\n-1;"=a\nb";@x\n2;c;d; e\n')
     run(tmp_path / "in.csv", tmp_path / "out.csv", column="review")
     with (tmp_path / "out.csv").open(newline="") as stream:
         header, first, second = csv.reader(stream, delimiter=";")
     assert header == ["label", "review", "input_note", "paraphrase", "rank", "note"]
     assert first == ["-1", "=a\nb", "@x", "'=A\nB", "1", ""]
-    assert second[:5] == ["2", "c", "d;e", "", ""] and "4 cells, not 3" in second[5]
+    assert second[:5] == ["2", "c", "d; e", "", ""] and "4 cells, not 3" in second[5]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

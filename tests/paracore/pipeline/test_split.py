@@ -147,3 +147,32 @@ def test_fields_without_a_name_keep_their_order(fields):
 )
 def test_a_reference_or_a_direction_mark_does_not_cut_a_sentence(text):
     assert [part.written for part in segments(text)] == [text.strip("\u200e\u200f")]
+
+
+@pytest.mark.parametrize(
+    ("source", "draft"),
+    [
+        ("We will tour the U.S. soon.", "All of us will soon tour the U.S."),
+        ("By 8 a.m. in York, I will be home.", "By 8 a.m. I am in York, at home."),
+        ("IT is slow to mend it.", "We wait, as it is mended by IT."),
+        ("He said no. 4 of us left.", "4 of us left, and he said no."),
+        ("We made 2, 400 were lost.", "We made 2,400 and lost them."),
+    ],
+)
+def test_a_look_alike_is_not_respelt(source, draft):
+    assert segments(source)[0].finish(draft)[0] == draft
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It was d**n cold, and d**n wet.",
+        "I don`t mind, and we won`t go.",
+        "It is $5 here and 7$ there.",
+        "If a<b, we stop until b>c holds.",
+        "So...then we left.",
+    ],
+)
+def test_prose_is_not_taken_for_markup(text):
+    [part] = segments(text)
+    assert not part.masked.originals
