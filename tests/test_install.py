@@ -16,8 +16,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text("utf-8")
-CONSOLE = "".join(re.findall(r"```console\n(.*?)```", README, re.S))
-EXAMPLES = re.findall(r"^\$ \.venv/bin/sowreap (.*)\n((?:[^$].*\n)+)", CONSOLE, re.M)
+SESSIONS = re.findall(r"```console\n(.*?)```", README, re.S)
 
 
 @pytest.fixture(scope="module")
@@ -55,15 +54,21 @@ def test_it_takes_no_common_name_and_holds_every_file(site):
     assert found.startswith(str(site))
 
 
-def test_every_command_in_the_readme_is_found():
-    assert len(EXAMPLES) == CONSOLE.count("$ .venv") >= 2
-
-
-@pytest.mark.parametrize(("command", "shown"), EXAMPLES, ids=range(len(EXAMPLES)))
-def test_a_readme_command_prints_what_it_shows(site, command, shown):
+@pytest.mark.parametrize("session", SESSIONS, ids=range(len(SESSIONS)))
+def test_the_readmes_commands_print_what_it_shows(site, session):
     """Another processor's rounding may change a close call, so one line may differ."""
-    printed = run(site, site / "bin" / "sowreap", *shlex.split(command)).stdout.splitlines()
-    assert len(set(shown.splitlines()) & set(printed)) >= max(len(shown.splitlines()) - 1, 1)
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", session, re.M)
+    assert "".join(f"$ {command}\n{shown}" for command, shown in steps) == session
+    for command, shown in steps:
+        program, *arguments = shlex.split(command)
+        if program == "cat":
+            if not (path := site.parent / arguments[0]).exists():  # It is an input.
+                path.write_text(shown)
+            printed = path.read_text()
+        else:
+            printed = run(site, site / "bin" / "sowreap", *arguments).stdout
+        lines = set(shown.splitlines())
+        assert len(lines & set(printed.splitlines())) >= max(len(lines) - 1, min(len(lines), 1))
 
 
 def test_the_readme_program_runs_without_tensorflow_or_pytorch(site):

@@ -8,7 +8,7 @@ from paracore.text.sentences import sentence_spans
 from sowreap.rewriting.syntax import CLOSERS, Block, Mark, Place, Role, Span, partners
 
 _FEWEST_WORDS = 3
-_FEWEST_WITHOUT_STOP = 8  # Items and cells often lack a stop, but a short one is only a label.
+_FEWEST_WITHOUT_STOP = 8  # Items often lack a stop, but a short one is only a label.
 _STOPPED = re.compile(rf"[.?!…]{CLOSERS} ?$")
 _MINOR_WORD = re.compile(r"an?|and|as|at|by|for|from|in|of|on|or|the|to|with")
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
@@ -75,7 +75,7 @@ def _is_sentence(text: str, place: Place, follows_break: bool) -> bool:
     if _STOPPED.search(text) or text.endswith(":"):
         return True
     is_open = text.endswith((",", ";")) or words[-1] in ("and", "or")
-    return place is not Place.PARAGRAPH and len(words) >= _FEWEST_WITHOUT_STOP and not is_open
+    return place is Place.ITEM and len(words) >= _FEWEST_WITHOUT_STOP and not is_open
 
 
 def _with_pairs(start: int, end: int, pairs: dict[Mark, Mark]) -> Span:
