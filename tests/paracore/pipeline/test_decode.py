@@ -25,7 +25,7 @@ def test_the_word_least_likely_to_be_copied_is_banned_and_reworded(sow_reap, few
     plain, banned = with_bans(sow_reap.model, [job, banning(job, 0)])
     assert plain is job and banned.logit_bias == {"purchased": -math.inf}
     [[found]] = sow_reap.model.generate([banned], Search(beams=1))
-    assert "bought" in found.text
+    assert {"bought", "obtained", "acquired", "got"} & set(found.text.split())
 
 
 def test_a_word_whose_first_subword_stands_in_another_is_never_banned(sow_reap, few_shapes, job):

@@ -92,3 +92,10 @@ def test_a_second_run_keeps_origins_and_paraphrases_only_originals(augmented, mo
 def test_bad_input_is_refused(augmented, rows, options, message):
     with pytest.raises(InputError, match=message):
         augmented(rows, {}, **options)
+
+
+@pytest.mark.parametrize("spans", [[{"start": 2, "end": 5}], {"entities": [[2, 5, "DRINK"]]}])
+def test_offsets_are_never_copied_to_a_text_that_they_do_not_fit(augmented, caplog, spans):
+    rows = [{"text": "a tea", "marks": spans}, {"text": "a bun", "marks": []}]
+    found = augmented(rows, {"a tea": ["one tea"], "a bun": ["one bun"]})
+    assert new_texts(found) == ["one bun"] and "row 1: marks holds offsets" in caplog.text
