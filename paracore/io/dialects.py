@@ -25,7 +25,7 @@ class Dialect:
         """Returns a value as the file holds it, in quotes if it needs them."""
         if value == value.strip() and not set(value) & set(f'{self.delimiter}"\r\n'):
             return value
-        return '"' + value.replace('"', '""') + '"'
+        return quoted(value)
 
     def own_cell(self, value: object) -> str:
         """Returns a cell that comes from no table, and so must not turn into a formula in one."""
@@ -43,6 +43,10 @@ class Dialect:
         encoder = codecs.getincrementalencoder(self.encoding)("backslashreplace")
         mark = encoder.encode("")
         return (mark if is_start else b"") + encoder.encode(text, final=True)
+
+
+def quoted(value: str) -> str:
+    return '"' + value.replace('"', '""') + '"'
 
 
 def is_formula(cell: str) -> bool:

@@ -73,6 +73,11 @@ class TextFile:
         return "".join(line for _, line in self.lines())
 
 
+def ending_of(line: str) -> str:
+    """Returns a line's ending, or a line feed if it has none."""
+    return line[len(line.rstrip("\r\n")) :] or "\n"
+
+
 def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[Line]:
     """Yields each line's number and its text without the ending."""
     for number, line in TextFile(path, encoding).lines():

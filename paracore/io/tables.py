@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from paracore.errors import InputError
 from paracore.io.dialects import NUMBER, Dialect
-from paracore.io.lines import MAX_LINE, Line, TextFile
+from paracore.io.lines import MAX_LINE, Line, TextFile, ending_of
 from paracore.runtime import files
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -37,6 +37,14 @@ class Row(NamedTuple):
 def key_of(heading: str) -> str:
     """Returns the form in which column names are compared: only letters and digits, uncased."""
     return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def place_of(name: str, names: Sequence[str]) -> int | None:
+    """Finds a column by its exact name or, failing that, by its key."""
+    if name in names:
+        return names.index(name)
+    key = key_of(str(name))
+    return next((i for i, own in enumerate(names) if key_of(str(own)) == key != ""), None)
 
 
 def _parsed_row(line: int, values: list[str], text: str, delimiter: str) -> Row:
@@ -146,8 +154,7 @@ class Table:
             self._head.pop(0)
         sample = "\n".join(text.rstrip("\r\n") for _, text in self._head).replace("\0", "")
         self.delimiter = declared[1] if declared else _delimiter(sample, self.path)
-        newline = first[len(first.rstrip("\r\n")) :] or "\n"
-        self.dialect = Dialect(self.delimiter, file.encoding, newline, bool(declared))
+        self.dialect = Dialect(self.delimiter, file.encoding, ending_of(first), bool(declared))
         rows = _rows(self._head, self.delimiter, self.path, strict=False)
         self.head = [row for row in rows if any(row.cells)]
         self.width = max(statistics.multimode(len(row.values) for row in self.head), default=1)

@@ -7,17 +7,11 @@ from collections.abc import Iterator
 from paracore.errors import InputError
 from paracore.io.items import Header, Item
 from paracore.io.lines import TextFile
-from paracore.io.tables import Row, Table, key_of
+from paracore.io.tables import Row, Table, key_of, place_of
 from paracore.runtime import files
 from paracore.types import Request
 
 _HEADINGS = ("text", "sentence")
-
-
-def _place_of(name: str, cells: list[str]) -> int | None:
-    if name in cells:
-        return cells.index(name)
-    return next((i for i, cell in enumerate(cells) if key_of(cell) == key_of(name) != ""), None)
 
 
 def _by_number(table: Table, number: int, has_header: bool | None) -> tuple[Row | None, int]:
@@ -45,7 +39,7 @@ def _find_column(
     if table.width == 1 and has_header is not False:  # Nothing tells a title from a full row.
         rows = table.head[: 10 if column else 1]
     for row, name in itertools.product(rows, [column] if column else _HEADINGS):
-        if (place := _place_of(name, row.cells)) is not None:
+        if (place := place_of(name, row.cells)) is not None:
             return row, place
     if table.width == 1 and not column:
         return _by_number(table, 1, has_header)

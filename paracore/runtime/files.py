@@ -83,10 +83,19 @@ def replacing(path: str | Path, mode: str = "w") -> Iterator[IO[Any]]:
         partial.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def saving(path: str | Path) -> Iterator[IO[bytes]]:
+    """Acts as `replacing` for bytes, which it compresses if the name ends in .gz or .xz."""
+    pack = COMPRESSED.get(Path(path).suffix.lower())
+    with contextlib.ExitStack() as stack:
+        stream = stack.enter_context(replacing(path, "wb"))
+        yield stack.enter_context(pack(stream, "wb")) if pack else stream
+
+
 def publish(partial: Path, target: Path) -> None:
     """Moves a finished file to `target`, compressing it if that name ends in .gz or .xz."""
-    if pack := COMPRESSED.get(target.suffix.lower()):
-        with partial.open("rb") as plain, replacing(target, "wb") as raw, pack(raw, "wb") as packed:
+    if target.suffix.lower() in COMPRESSED:
+        with partial.open("rb") as plain, saving(target) as packed:
             shutil.copyfileobj(plain, packed)
         partial.unlink()
     else:

@@ -100,21 +100,24 @@ class Pattern:
         return True
 
 
+def find_whole(span: str, text: str, flags: int = 0) -> list[tuple[int, int]]:
+    """Returns the offsets of `span` other than as part of a longer word, even where two overlap."""
+    before = r"(?<![^\W_])" if span[:1].isalnum() else ""
+    after = r"(?![^\W_])" if span[-1:].isalnum() else ""
+    pattern = f"{before}(?=({re.escape(span)}){after})"
+    return [match.span(1) for match in re.finditer(pattern, text, flags)] if span else []
+
+
 def count_whole(span: str, text: str) -> int:
-    """Counts the occurrences of `span` in `text` other than as part of a longer word."""
-    return len(_surroundings(span, text))
+    return len(find_whole(span, text))
 
 
 def _surroundings(span: str, text: str) -> list[bool]:
     """Tells for each whole occurrence whether a hyphen or apostrophe joins it to a word."""
-    before = r"(?<![^\W_])" if span[:1].isalnum() else ""
-    after = r"(?![^\W_])" if span[-1:].isalnum() else ""
-    starts = (match.start() for match in re.finditer(f"{before}(?={re.escape(span)}{after})", text))
     return [
         bool(re.search(r"\w[-'’]$", text[max(start - 2, 0) : start]))
-        or bool(re.match(r"[-'’]\w", text[start + len(span) :]))
-        for start in starts
-        if span
+        or bool(re.match(r"[-'’]\w", text[end:]))
+        for start, end in find_whole(span, text)
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from paracore.errors import InputError
-from paracore.io.tables import key_of
+from paracore.io.tables import key_of, place_of
 from sowreap.augmenting.examples import Addition, Example
 from sowreap.augmenting.origins import Origins, Row, Rows, is_blank
 
@@ -16,11 +16,8 @@ _LABEL_NAMES = ("label", "intent", "category")
 def _named(wanted: Sequence[str], names: Sequence[str], flag: str, place: str) -> str:
     """Returns the first wanted name as the data spells it."""
     for own in wanted:
-        if own in names:
-            return own
-        for name in names:
-            if key_of(str(name)) == key_of(str(own)) != "":
-                return name
+        if (index := place_of(own, names)) is not None:
+            return names[index]
     raise InputError(
         f"{place} has no field named {' or '.join(map(str, wanted))}; give {flag} one of: "
         f"{', '.join(map(str, names))[:200] or 'it has none'}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from paracore.io.dialects import Dialect
-from paracore.io.lines import TextFile
+from paracore.io.lines import TextFile, ending_of
 from paracore.runtime import files
 
 
@@ -13,15 +13,12 @@ def dialect_of(path: str | Path, encoding: str | None) -> Dialect:
     """Returns a file's encoding, and the ending of its first line."""
     file = TextFile(path, encoding)
     _, first = next(file.lines(), (0, ""))
-    return Dialect(encoding=file.encoding, newline=first[len(first.rstrip("\r\n")) :] or "\n")
+    return Dialect(encoding=file.encoding, newline=ending_of(first))
 
 
 @contextlib.contextmanager
 def writer(path: str | Path, dialect: Dialect) -> Iterator[Callable[[str], object]]:
     """Yields a function that writes text. The file is replaced only once the block succeeds."""
-    with contextlib.ExitStack() as stack:
-        stream = stack.enter_context(files.replacing(path, "wb"))
-        if pack := files.COMPRESSED.get(Path(path).suffix.lower()):
-            stream = stack.enter_context(pack(stream, "wb"))
+    with files.saving(path) as stream:
         stream.write(dialect.encode("", is_start=True))
         yield lambda text: stream.write(dialect.encode(text, is_start=False))

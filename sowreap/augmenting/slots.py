@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from paracore.text.patterns import find_whole
 from sowreap.augmenting.examples import Example, Slot
 
 _OPENING_MARKS = "\"'“‘(["
@@ -39,21 +40,13 @@ def values_of(example: Example) -> list[str]:
     return list(dict.fromkeys(example.text[start:end] for start, end in _tagged_spans(example)))
 
 
-def _occurrences(value: str, text: str) -> list[Span]:
-    """Finds the value as whole words in any case, even where two occurrences overlap."""
-    before = r"(?<![^\W_])" if value[0].isalnum() else ""
-    after = r"(?![^\W_])" if value[-1].isalnum() else ""
-    pattern = rf"{before}(?=({re.escape(value)}){after})"
-    return [match.span(1) for match in re.finditer(pattern, text, re.IGNORECASE)]
-
-
 def _places(values: Iterable[str], text: str) -> dict[str, list[Span]] | None:
     """Returns where each value stands outside any longer value, or None if two of them overlap."""
     places: dict[str, list[Span]] = {}
     taken: list[Span] = []
     for value in sorted(values, key=len, reverse=True):
         places[value] = []
-        for start, end in _occurrences(value, text):
+        for start, end in find_whole(value, text, re.IGNORECASE):
             if any(left <= start and end <= right for left, right in taken):
                 continue
             if any(left < end and start < right for left, right in taken):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from paracore.errors import InputError
+from paracore.io.dialects import quoted
 from paracore.io.items import Item
 from paracore.io.texts import Source
 from sowreap.augmenting import outputs
@@ -45,7 +46,7 @@ class TableDataset:
             return str(value)
         text = value or ""
         if self._quotes_all:
-            return '"' + text.replace('"', '""') + '"'
+            return quoted(text)
         if has_bare_quotes and text.isprintable() and not text.startswith('"'):
             return text
         return self._dialect.cell(text)

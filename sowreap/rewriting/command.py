@@ -90,12 +90,8 @@ def _check_paths(flags: Flags) -> None:
 
 
 def _write(path: str, content: bytes) -> None:
-    with files.replacing(path, "wb") as stream:
-        if pack := files.COMPRESSED.get(Path(path).suffix.lower()):
-            with pack(stream, "wb") as packed:
-                packed.write(content)
-        else:
-            stream.write(content)
+    with files.saving(path) as stream:
+        stream.write(content)
 
 
 def run(flags: Flags, serve: Serve, settings: Callable[[], resumable.Settings]) -> None:
