@@ -10,8 +10,10 @@ from cpgn_jax import catalogue, constraints, near_pairs
 from cpgn_jax.job import CpgnJob, Labels, labels_of
 from input_pipeline.records import PreparedData, Record, Side
 from paracore.errors import InputError
+from paracore.syntax import orders
 from paracore.syntax.templates import Template
-from paracore.text.lexical import overlap
+from paracore.text.lexical import bare_words, overlap
+from paracore.text.manner import Manner, wording_level
 from paracore.text.style import Sentence
 
 _COUNTED_RECORDS = 20_000
@@ -68,7 +70,11 @@ class Drawing:
         values = constraints.draw_values(self.kinds, facts, rng, dropout, varied)
         if moved and constraints.TYPES["top2"] in self.kinds:  # A template must explain the move.
             values["top2"] = facts.tree.top(2)
-        return CpgnJob(source, labels, values)
+        if not (share := self.config.get("manners", 0)) or rng.random() >= share:
+            return CpgnJob(source, labels, values)
+        keeps_order = not moved if near else not orders.cuts(sides[0].phrasal_order)
+        wording = wording_level(overlap(bare_words(source.text), bare_words(pair[1].text)))
+        return CpgnJob(source, labels, values, Manner(wording, keeps_order))
 
     def dev_job(self, record: Record, rng: np.random.Generator) -> CpgnJob:
         return self.job(record, False, (record.source.sentence, record.target.sentence), rng)

@@ -7,6 +7,7 @@ from cpgn_jax import constraints
 from paracore.search.seq2seq import FEW_BUCKETS
 from paracore.search.text_model import Job, TextModel
 from paracore.syntax.trees import Tree
+from paracore.text.manner import Manner
 from paracore.text.style import Sentence
 
 Labels = tuple[tuple[str, str], ...]
@@ -22,10 +23,11 @@ def labels_of(tree: Tree) -> Labels:
 class CpgnJob(Job):
     labels: Labels
     values: constraints.Values = dataclasses.field(default_factory=dict)
+    manner: Manner | None = None  # How much else to change, for a model that has learnt manners.
     guidance: float = 0.0  # The weight by which the T5 model exaggerates the constraints' effect.
 
     def copying(self) -> "CpgnJob":
-        return CpgnJob(self.sentence, self.labels)
+        return CpgnJob(self.sentence, self.labels, manner=Manner(1, keeps_order=True))
 
     def describe(self) -> str:
         def shown(value: object) -> str:

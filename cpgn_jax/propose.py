@@ -65,7 +65,7 @@ def asked(pool: Pool, turn: int = 0) -> Values:
 
 def _job(pool: Pool, turn: int, values: Values, guidance: float) -> CpgnJob:
     labels, fields = labels_of(pool.parse.tree), job_fields(pool, turn)
-    return CpgnJob(pool.segment.masked.sentence, labels, values, guidance, **fields)
+    return CpgnJob(pool.segment.masked.sentence, labels, values, guidance=guidance, **fields)
 
 
 def _anchored(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:

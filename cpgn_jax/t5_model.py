@@ -47,12 +47,13 @@ _MAX_CHANGE = 20
 class _Rows:
     """The layout of the feature table. Both kinds of tree and the source share the label rows."""
 
-    def __init__(self, kinds: list[ConstraintType[Any]]):
+    def __init__(self, kinds: list[ConstraintType[Any]], has_manners: bool):
         sizes = {"nothing": 1, "left": 2 * COUNTS, "change": 4 * _MAX_CHANGE}
         sizes["labels"] = Tree.symbols * _VARIANTS
         for kind in kinds:
             sizes |= {f"is {kind.name}": 1, f"in {kind.name}": 1}
             sizes[self._alphabet(kind)] = kind.symbols * (2 if kind.is_scalar else _VARIANTS)
+        sizes |= {"has manner": 1} if has_manners else {}
         *starts, self.size = itertools.accumulate(sizes.values(), initial=0)
         self.start = dict(zip(sizes, starts, strict=True))
 
@@ -87,7 +88,8 @@ class T5Cpgn(CpgnModel):
 
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
         self.spec, self.kinds = spec, types_named(spec["constraints"])
-        self._rows, codec = _Rows(self.kinds), T5Codec(spec["base"])
+        self.has_manners = spec.get("identity_tags", False)
+        self._rows, codec = _Rows(self.kinds, self.has_manners), T5Codec(spec["base"])
         plain, self.base = t5.load_t5(spec["base"])
         scale = float(self.base["words"]["embedding"].std())
         network = SteeredT5(plain.config, self._rows.size, scale, SubwordFacts.of(codec))
@@ -98,6 +100,11 @@ class T5Cpgn(CpgnModel):
 
     def example(self, job: CpgnJob) -> dict[str, Any]:
         return super().example(job) | {"guidance": float(job.guidance)}
+
+    def _opening(self, job: CpgnJob) -> _Place:
+        if self.has_manners and job.manner:
+            return self.codec.vocabulary.tag(job.manner.tag), [self._rows.start["has manner"]]
+        return self.codec.vocabulary.tag(_OPENING_TAG), []
 
     def _source(self, job: CpgnJob, groups: dict[str, list[Group]]) -> Iterator[_Place]:
         """Yields each subword with rows for its labels, the words left and the kinds naming it."""
@@ -161,7 +168,6 @@ class T5Cpgn(CpgnModel):
 
     def _request(self, job: CpgnJob, values: Values) -> dict[str, list[int]]:
         words = [*self._required(job, values), *self._banned(job, values)]
-        ends = itertools.accumulate(map(len, words))
         template = values.get(Tree.name) or values.get(Top2.name)
         leaves = template.leaves()[: None if template.is_full else 1] if template else []
         request = {
@@ -169,18 +175,14 @@ class T5Cpgn(CpgnModel):
             "leaves": [Tree.number(label) + 1 for label in leaves],
             "named": [subword for word in words for subword, _ in word],
             "roles": [int(role) for word in words for _, role in word],
-            "word_ends": [end - 1 for word, end in zip(words, ends, strict=True) for _ in word],
+            "to_word_end": [left for word in words for left in reversed(range(len(word)))],
         }
         return {name: column or [0] for name, column in request.items()}
 
     def inputs(self, job: CpgnJob) -> dict[str, list[int]]:
         kinds = [kind for kind in self.kinds if kind.name in job.values]
         groups = {kind.name: kind.encode(job.values[kind.name]) for kind in kinds}
-        places = [
-            (self.codec.vocabulary.tag(_OPENING_TAG), []),
-            *self._source(job, groups),
-            (t5.EOS, []),
-        ]
+        places = [self._opening(job), *self._source(job, groups), (t5.EOS, [])]
         # Excluded words are only marked in the source: to list them would invite copying.
         for kind in kinds:
             if kind.name != Exclude.name:

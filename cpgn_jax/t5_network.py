@@ -22,7 +22,7 @@ from paracore.text.codecs import Codec
 
 Batch = Mapping[str, Any]  # A batch has the keys of `T5Batch`, `FEATURES` and `REQUEST`.
 FEATURES = tuple(f"feature_{slot}" for slot in range(7))  # The keys of row ids; row 0 adds nothing.
-REQUEST = ("length", "leaves", "named", "roles", "word_ends")  # The keys that the decoder reads.
+REQUEST = ("length", "leaves", "named", "roles", "to_word_end")  # The keys that the decoder reads.
 COUNTS = 64  # A count has a row of its own, and shares another with its neighbours.
 _OVERRUN = 2  # The countdown goes on this far below zero.
 _MAX_MISSING = 4
@@ -71,15 +71,25 @@ class SubwordFacts:
 class _Written(NamedTuple):
     """What a hypothesis has written. The arrays start with [B, K] or, in training, [B, T]."""
 
+    example: Array  # Its example's number in a packed row, and 1 in any other.
     words: Array
     tokens: Array
     seen: Array  # Whether each named subword has been written, in its place in its word.
     last: Array  # Whether each named subword is the one that was written last.
 
+    def owns(self, request: Batch, name: str) -> Array:
+        """Returns a mask of the values of `request[name]` that belong to its own example."""
+        segments = request.get(f"{name}_segments", jnp.ones_like(request[name]))
+        return self.example[..., None] == segments[:, None]
+
+    def roles(self, request: Batch) -> Array:
+        return request["roles"][:, None] * self.owns(request, "roles")
+
     def missing(self, request: Batch) -> Array:
         """Returns a mask of the required subwords whose word is not written yet."""
-        done = jnp.take_along_axis(self.seen, request["word_ends"][:, None], -1)
-        return ~done & ((request["roles"] > 0) & (request["roles"] < Role.BANNED))[:, None]
+        ends = jnp.arange(self.seen.shape[-1]) + request["to_word_end"]
+        done, roles = jnp.take_along_axis(self.seen, ends[:, None], -1), self.roles(request)
+        return ~done & (roles > 0) & (roles < Role.BANNED)
 
 
 def _before(flags: Array) -> Array:
@@ -94,7 +104,7 @@ class _Cues(nn.Module):
         def rows(name: str, size: int, ids: Array) -> Array:
             return jnp.take(self.param(name, nn.initializers.zeros, (size, self.width)), ids, 0)
 
-        length = request["length"][:, :1]
+        length = (request["length"][:, None] * written.owns(request, "length")).sum(-1)
         left = jnp.stack(count_rows(length - written.words + _OVERRUN), -1)
         cues = rows("countdown", 2 * COUNTS, left).sum(-2) * (length > 0)[..., None]
 
@@ -102,10 +112,11 @@ class _Cues(nn.Module):
         missing = rows("missing", _MAX_MISSING + 1, jnp.minimum(count, _MAX_MISSING))
         cues += missing * (count > 0)[..., None]
 
-        leaves, window = jnp.pad(request["leaves"], ((0, 0), (1, 1))), jnp.arange(_TAG_WINDOW)
-        places = (written.tokens[..., None] + window).clip(0, leaves.shape[-1] - 1)
-        ids = jnp.take_along_axis(leaves[:, None], places, -1) * _TAG_WINDOW + window
-        known = (leaves > 0).sum(-1, keepdims=True)  # A shallow template gives its first leaf only.
+        leaves = request["leaves"][:, None] * written.owns(request, "leaves")
+        window, ranks = jnp.arange(_TAG_WINDOW), (leaves > 0).cumsum(-1)
+        is_shown = ranks[:, :, None] == (written.tokens[..., None] + window)[..., None]
+        ids = (leaves[:, :, None] * is_shown).sum(-1) * _TAG_WINDOW + window
+        known = ranks[..., -1]  # A shallow template gives its first leaf only.
         tags = rows("tags", _TAG_WINDOW * (len(LABELS) + 1), ids).sum(-2)
         return cues + tags * ((known > 1) | (written.tokens < known))[..., None]
 
@@ -115,11 +126,8 @@ class _Pointer(nn.Module):
 
     @nn.compact
     def __call__(self, request: Batch, written: _Written, states: Array) -> SubwordBias:
-        roles, subwords, missing = (
-            request["roles"][:, None],
-            request["named"],
-            written.missing(request),
-        )
+        roles, missing = written.roles(request), written.missing(request)
+        subwords = request["named"]
         due = jnp.select(
             [
                 roles == Role.OPENS,
@@ -157,7 +165,7 @@ class _Steering(nn.Module):
         """Uses every parameter, so that `init` makes them."""
         zeros = jnp.zeros((1, 1), jnp.int32)
         request, flags = dict.fromkeys(REQUEST, zeros), zeros[None] > 0
-        written = _Written(zeros, zeros, flags, flags)
+        written = _Written(zeros, zeros, zeros, flags, flags)
         self.output_cues(request, written)
         self.pointer(request, written, self.input_cues(request, written))
 
@@ -185,7 +193,7 @@ class SteeredT5(t5.T5):
         """Returns what each subword adds to `_Written`, whether or not it stands in its place."""
         words, tokens, caseless = (jnp.asarray(x) for x in vars(self.facts).values())
         same = caseless[subwords][..., None] == caseless[request["named"]][:, None]
-        return _Written(words[subwords], tokens[subwords], same, same)
+        return _Written(jnp.ones_like(subwords), words[subwords], tokens[subwords], same, same)
 
     @staticmethod
     def _in_place(request: Batch, now: Array, previous: Array) -> Array:
@@ -206,9 +214,12 @@ class SteeredT5(t5.T5):
         return states + cues, self.steering.pointer(request, written, states)
 
     def states(self, batch: Batch) -> tuple[Array, SubwordBias | None]:
-        words, tokens, same, _ = self._writing(batch, t5.shifted(batch["targets"]))
-        seen = self._in_place(batch, same, jnp.roll(same, 1, 1)).cumsum(1) > 0
-        written = _Written(words.cumsum(1), tokens.cumsum(1), seen, same)
+        each = self._writing(batch, t5.shifted(batch["targets"]))
+        example = batch.get("targets_segments", each.example)
+        so_far = jnp.tril(example[:, :, None] == example[:, None]).astype(jnp.int32)
+        in_place = self._in_place(batch, each.last, jnp.roll(each.last, 1, 1))
+        words, tokens = (jnp.einsum("bts,bs->bt", so_far, x) for x in (each.words, each.tokens))
+        written = _Written(example, words, tokens, so_far @ in_place > 0, each.last)
         return self._output(
             batch, written, self(cast(t5.T5Batch, batch), self._input_cues(batch, written))
         )
@@ -223,7 +234,9 @@ class SteeredT5(t5.T5):
         (cache, request), (visible, old) = shared, own
         new = self._writing(request, tokens)
         seen = old.seen | self._in_place(request, new.last, old.last)
-        written = _Written(old.words + new.words, old.tokens + new.tokens, seen, new.last)
+        written = new._replace(
+            words=old.words + new.words, tokens=old.tokens + new.tokens, seen=seen
+        )
         x = self.words(tokens) + self._input_cues(request, written)
         states, cache, visible = self._decode(cache, visible, x, position)
         states, bias = self._output(request, written, states)

@@ -25,7 +25,7 @@ from paracore.training.task import Example, Inspection, Loss, Params, StepContex
 _CHECKED = ("length", "include", "exclude")  # These need no parser or encoder.
 
 
-def _inspect(model: CpgnModel, samples: Samples) -> Inspection:
+def inspection(model: CpgnModel, samples: Samples) -> Inspection:
     outputs = samples.decode(model)
     measures, lines = samples.inspection(outputs)
     for name in _CHECKED:
@@ -69,7 +69,7 @@ class CpgnTask(Task):
 
     def inspect(self, params: Params) -> Inspection:
         self.model.set_weights(params)
-        return _inspect(self.model, self.samples)
+        return inspection(self.model, self.samples)
 
 
 class CpgnT5Task(Task):
@@ -101,4 +101,4 @@ class CpgnT5Task(Task):
 
     def inspect(self, params: Params) -> Inspection:
         self.model.set_weights(params, self.config.precision)
-        return _inspect(self.model, self.samples)
+        return inspection(self.model, self.samples)

@@ -12,6 +12,7 @@ from cpgn_jax.kinds import CPGN_KINDS, CPGN_WEIGHTS, EXPANDER_KINDS
 from paracore.errors import InputError
 from paracore.judging import judge
 from paracore.pipeline.controls import CPGN, SOWREAP
+from paracore.pipeline.tools import JOINT
 from paracore.runtime import exports
 from paracore.runtime.exports import Kind
 from paracore.syntax import builtin
@@ -24,6 +25,7 @@ KINDS = {
     **SOW_KINDS,
     **CPGN_KINDS,
     **EXPANDER_KINDS,
+    JOINT: Kind(CPGN_KINDS[JOINT].model, "sowreap.joint_task:JointTask"),
     "judge": Kind("paracore.judging.judge:Judge", "input_pipeline.judge_task:JudgeTask"),
     "parser": Kind(
         "paracore.syntax.builtin:BuiltinParser", "input_pipeline.parser_task:ParserTask"

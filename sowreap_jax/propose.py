@@ -9,8 +9,9 @@ from paracore.pipeline.propose import ban_fields, job_fields
 from paracore.runtime.batching import chunks
 from paracore.syntax import orders
 from paracore.text.lexical import REORDERED_BELOW, kendall_tau
+from paracore.text.manner import WORDING_LEVELS
 from paracore.text.style import Sentence
-from sowreap_jax.reap import WORDING_LEVELS, ReapJob
+from sowreap_jax.reap import ReapJob
 from sowreap_jax.reordering import Reordering
 
 _MOVEMENT = 0.8  # The bonus to an order's score, reached as Kendall's tau falls to a half.

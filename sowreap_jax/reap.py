@@ -13,15 +13,8 @@ from paracore.search.text_model import Job, TextModel
 from paracore.syntax import orders
 from paracore.text import style, vocabulary
 from paracore.text.codecs import T5Codec, TokenCodec
+from paracore.text.manner import Manner
 from paracore.text.style import Sentence
-
-_OVERLAP_LEVELS = (0.8, 0.65, 0.5)
-WORDING_LEVELS = len(_OVERLAP_LEVELS) + 1
-
-
-def wording_level(overlap: float) -> int:
-    """Returns how much a pair is reworded, from 0 for nearly the same words up to 3."""
-    return sum(overlap < bound for bound in _OVERLAP_LEVELS)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,7 +72,7 @@ class T5Reap(Reap):
 
     def inputs(self, job: ReapJob) -> dict[str, list[int]]:
         is_tagged = self.identity_tags and job.order == orders.identity(len(job.sentence.words))
-        tag = self.codec.vocabulary.tag(job.wording + (WORDING_LEVELS if is_tagged else 0))
+        tag = self.codec.vocabulary.tag(Manner(job.wording, is_tagged).tag)
         ids = [tag, *self.codec.encode(job.sentence)]
         if job.order is not None and not is_tagged:
             # Where a comma lands in an order is mostly chance, so the model places them itself.

@@ -14,12 +14,13 @@ from input_pipeline.samples import Samples
 from paracore.nn import t5
 from paracore.nn.ordered_transformer import OrderedTransformer
 from paracore.syntax import orders
+from paracore.text.manner import wording_level
 from paracore.text.vocabulary import Vocabulary
 from paracore.training import losses
 from paracore.training.task import Example, Inspection, Loss, Params, StepContext, Task
 from sowreap_jax.coverage import loss_with_coverage
 from sowreap_jax.kinds import REAP_KINDS
-from sowreap_jax.reap import ReapJob, T5Reap, wording_level
+from sowreap_jax.reap import ReapJob, T5Reap
 
 
 def _job(record: Record, reverse: bool, is_phrasal: bool) -> ReapJob:
@@ -65,32 +66,37 @@ class ReapTask(Task):
         return self.samples.inspection(self.samples.decode(self.model))
 
 
+def t5_examples(
+    model: T5Reap, config: ConfigDict, record: Record, reverse: bool, rng: np.random.Generator
+) -> Iterator[Example]:
+    job = _job(record, reverse, rng.random() < config.phrasal_orders)
+    # Configs of revision 1 have no `max_cuts`.
+    if (cuts := orders.cuts(job.order or ())) <= config.get("max_cuts", math.inf):
+        source, target = t5_adapter.as_users_write(record, reverse, model.codec, config, rng)
+        may_be_hidden = cuts > 0 or not model.identity_tags
+        order = None if may_be_hidden and rng.random() < config.no_order else job.order
+        inputs = model.inputs(ReapJob(source, order, job.wording))
+        yield {**inputs, "targets": model.codec.encode(target)}
+
+
 class ReapT5Task(Task):
+    relatives = ("joint_t5",)
+
     def __init__(self, config: ConfigDict):
         self.config, self.records = config, RecordData(config, self.examples)
         self.spec = {"kind": config.task, **config.model.to_dict()}
         self.model, self.samples = T5Reap(self.spec), _samples(self.records, config)
         self.frozen = t5_adapter.frozen_params(self.model, self.records.prepared)
-        # Configs of revision 1 have neither `pack` nor `max_cuts`.
-        packs, self._max_cuts = config.get("pack", False), config.get("max_cuts", math.inf)
+        packs = config.get("pack", False)  # Configs of revision 1 lack it.
         # The input is the sentence and, for a new order, its words again. In a packed row, the
         # examples that keep their order make room for those that do not.
         self.data = self.records.as_data({"ids": 1.6 if packs else 2.0}, packs)
-        self._network = (t5.PackedT5 if packs else t5.T5)(self.model.network.config)
+        self._network = t5.T5(self.model.network.config)
 
     def examples(
         self, record: Record, reverse: bool, rng: np.random.Generator
     ) -> Iterator[Example]:
-        job, codec = (
-            _job(record, reverse, rng.random() < self.config.phrasal_orders),
-            self.model.codec,
-        )
-        if (cuts := orders.cuts(job.order or ())) <= self._max_cuts:
-            source, target = t5_adapter.as_users_write(record, reverse, codec, self.config, rng)
-            may_be_hidden = cuts > 0 or not self.model.identity_tags
-            order = None if may_be_hidden and rng.random() < self.config.no_order else job.order
-            inputs = self.model.inputs(ReapJob(source, order, job.wording))
-            yield {**inputs, "targets": codec.encode(target)}
+        return t5_examples(self.model, self.config, record, reverse, rng)
 
     def initial_params(self, seed: int) -> Params:
         return t5_adapter.initial_params(self.model.base, self.spec["rank"], seed)

@@ -50,14 +50,22 @@ class T5Batch(TypedDict, total=False):
 
     ids: Array  # [B, S]: the input's subwords.
     targets: Array  # [B, T]: the output's subwords, for scoring and training.
-    ids_segments: Array  # [B, S], for `PackedT5`: the number of each subword's example in its row.
-    targets_segments: Array  # [B, T], for `PackedT5`: the same numbers for the targets.
+    ids_segments: Array  # [B, S], if rows are packed: the number of each subword's example.
+    targets_segments: Array  # [B, T], if rows are packed: the same numbers for the targets.
     encoded: Array  # [B, S, D], for `PreEncodedT5`: the encoder's output.
 
 
 def shifted(targets: Array) -> Array:
     """Returns the decoder's input: `targets` shifted right by one position."""
     return jnp.pad(targets, ((0, 0), (1, 0)))[:, :-1]
+
+
+def _separation(batch: T5Batch, queries: str, keys: str) -> Added:
+    """Returns the attention bias that keeps the examples of a packed row apart."""
+    if "ids_segments" not in batch:
+        return 0.0
+    segments = {"ids": batch["ids_segments"], "targets": batch["targets_segments"]}
+    return segment_bias(segments[queries], segments[keys])
 
 
 class _Table(nn.Module):
@@ -150,16 +158,12 @@ class T5(nn.Module):
         ids = batch["ids"]
         x = self.words(ids) + self._features(batch)
         bias = padding_bias(ids != PAD) + self.encoder_distance(ids.shape[1])
-        bias += self._separation(batch, "ids", "ids")
+        bias += _separation(batch, "ids", "ids")
         for layer in self.encoder:
             x, _ = layer(x, bias)
         return self.encoder_norm(x)
 
     def _features(self, batch: T5Batch) -> Added:
-        return 0.0
-
-    def _separation(self, batch: T5Batch, queries: str, keys: str) -> Added:
-        """Returns the attention bias that keeps the examples of one row apart."""
         return 0.0
 
     def _encoded(self, batch: T5Batch) -> Array:
@@ -190,8 +194,8 @@ class T5(nn.Module):
         previous = shifted(batch["targets"])
         x = self.words(jnp.where(previous == EOS, PAD, previous)) + added  # An example follows EOS.
         bias = causal_bias(x.shape[1]) + self.decoder_distance(x.shape[1])
-        bias += self._separation(batch, "targets", "targets")
-        memory_bias += self._separation(batch, "targets", "ids")
+        bias += _separation(batch, "targets", "targets")
+        memory_bias += _separation(batch, "targets", "ids")
         for layer, memory in zip(self.decoder, memories, strict=True):
             x, _ = layer(x, bias, (memory, memory_bias))
         return self._finish(x)
@@ -225,14 +229,6 @@ class T5(nn.Module):
             x, own = layer(x, bias, (memory, cache.memory_bias), (past, position))
             written.append(own)
         return self._finish(x), cache._replace(written=written), visible
-
-
-class PackedT5(T5):
-    """T5 for training on rows that hold several examples each."""
-
-    def _separation(self, batch: T5Batch, queries: str, keys: str) -> Added:
-        segments = {"ids": batch["ids_segments"], "targets": batch["targets_segments"]}
-        return segment_bias(segments[queries], segments[keys])
 
 
 class PreEncodedT5(T5):

@@ -14,6 +14,8 @@ from paracore.syntax.parser import Parser
 
 Folder = str | os.PathLike[str]
 
+JOINT = "joint_t5"  # The kind of model that both families can load.
+
 
 @dataclasses.dataclass
 class Tools:

@@ -30,7 +30,7 @@ class Kind:
     """
 
     model: str
-    task: str
+    task: str = ""  # A family that only loads the kind names none.
 
     def build(self, spec: dict[str, Any], vocabulary: bytes | None) -> Any:
         return pkgutil.resolve_name(self.model)(spec, vocabulary)

@@ -73,7 +73,7 @@ class Task(abc.ABC):
     data: Data
     spec: dict[str, Any]  # The JSON from which the model is rebuilt, including its `kind`.
     vocabulary: bytes | None = None
-    relatives: tuple[str, ...] = ()  # Other kinds of model whose weights are a subset of ours.
+    relatives: tuple[str, ...] = ()  # Other kinds of model that share some of our weights.
     frozen: Any = None  # The loss reads these arrays, but training leaves them alone.
 
     @abc.abstractmethod

@@ -107,8 +107,9 @@ class _Run:
     def _borrowed_params(self, like: Params) -> Params:
         kinds = (self.task.spec["kind"], *self.task.relatives)
         stored = exports.read_model(Path(self.config.init_from), kinds)
-        params = like | stored.params
+        params = {name: stored.params.get(name, own) for name, own in like.items()}
         same_shapes = jax.tree.map(np.shape, params) == jax.tree.map(np.shape, like)
+        same_shapes &= stored.spec["kind"] != kinds[0] or like.keys() >= stored.params.keys()
         if not same_shapes or stored.vocabulary != self.task.vocabulary:
             raise InputError(f"{self.config.init_from} has another shape or vocabulary")
         return params

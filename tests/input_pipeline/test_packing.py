@@ -26,9 +26,7 @@ def test_t5_scores_packed_examples_as_it_does_separate_ones(make_t5):
     score = jax.jit(lambda batch: network.apply({"params": params}, batch, method="log_probs"))
     apart = score(batching.stack(examples, 2, 10))
     score = jax.jit(
-        lambda batch: t5.PackedT5(network.config).apply(
-            {"params": params}, batch, method="log_probs"
-        )
+        lambda batch: t5.T5(network.config).apply({"params": params}, batch, method="log_probs")
     )
     [together] = score(batching.stack(packed(examples, {"ids": 10, "targets": 10}), 1, 10))
     np.testing.assert_allclose(together[:7], [*apart[0, :3], *apart[1, :4]], atol=1e-4)

@@ -1,0 +1,45 @@
+"""The shipped model: one low-rank adapter for T5 that serves as both REAP and CPGN.
+
+python launch/train.py --config=configs/joint_t5.py --config.data=RECORDS
+
+It learns sooner from a REAP adapter of the same base and rank: --config.init_from=DIR.
+On a GPU host, add --config.batch_pieces=4096.
+"""
+
+from ml_collections import ConfigDict
+
+from paracore.training.config import pairs_config
+
+
+def get_config() -> ConfigDict:
+    config = pairs_config("joint_t5")
+    config.model = {"base": "google/flan-t5-base", "rank": 16, "identity_tags": True}
+    config.softmax_pieces = 4096  # The size of the sampled softmax; 0 uses the whole vocabulary.
+    config.select.length_ratio = (0.6, 1.6)
+    config.select.overlap = (0.4, 1.0)
+    config.placeholders = 0.1  # The share of the examples with placeholders.
+    config.lowercase = 0.08
+
+    # REAP's examples. `reap_t5.py` explains the last three settings.
+    config.reap_share = 0.3  # Their share of the pairs whose lengths are in the next range.
+    config.reap_length_ratio = (0.74, 1.35)
+    config.phrasal_orders = 1.0
+    config.no_order = 0.35
+    config.max_cuts = 6
+
+    # CPGN's examples. `cpgn_t5.py` explains the first four settings.
+    config.constraints = "length,top2,tree,similarity,include,exclude"
+    config.constraint_dropout = 0.55
+    config.varied_draws = True
+    config.near_pairs = 0.2
+    config.manners = 0.65  # The share with REAP's tag for how much is reworded and reordered.
+
+    config.steps = 2400
+    config.learning_rate = 1e-3
+    config.warmup_steps = 20
+    config.decay_share = 0.6
+    config.batch_pieces = 320
+    config.buckets = (80,)
+    config.eval_every = 400
+    config.dev_examples = 300
+    return config
