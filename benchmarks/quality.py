@@ -1,8 +1,10 @@
 """Measures what users get: quality.py --outputs=FILE.jsonl [--labels=FILE.tsv].
 
 The outputs come from `paraphrase`. The labels, which docs/evaluation.md describes, must cover them.
+Results whose `id` has a colon, as those of `control_requests.py` do, get a line for each kind.
 """
 
+import collections
 import itertools
 import json
 from collections.abc import Sequence
@@ -53,11 +55,15 @@ def _verdicts(rows: Rows, path: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    results = result_files.read_results(_OUTPUTS.value)
-    rows = [(result.source, [p.text for p in result.paraphrases]) for result in results]
-    measures = _change(rows) | (_verdicts(rows, Path(_LABELS.value)) if _LABELS.value else {})
-    counts = {"sentences": len(rows), "outputs": sum(len(own) for _, own in rows)}
-    print(json.dumps(counts | {name: round(value, 1) for name, value in measures.items()}))
+    kinds = collections.defaultdict(list)
+    for result in result_files.read_results(_OUTPUTS.value):
+        kind = str(result.id).rpartition(":")[0] or "all"
+        kinds[kind].append((result.source, [p.text for p in result.paraphrases]))
+    for kind, rows in kinds.items():
+        measures = _change(rows) | (_verdicts(rows, Path(_LABELS.value)) if _LABELS.value else {})
+        counts = {"sentences": len(rows), "outputs": sum(len(own) for _, own in rows)}
+        rounded = {name: round(value, 1) for name, value in measures.items()}
+        print(json.dumps({"kind": kind} | counts | rounded))
 
 
 if __name__ == "__main__":

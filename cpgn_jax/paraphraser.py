@@ -48,7 +48,7 @@ class Cpgn(Pipeline):
 
     def __init__(self, model: Folder | None, tools: Tools):
         folder = Path(model or CPGN_WEIGHTS)
-        super().__init__(exports.load_model(folder, CPGN_KINDS, tools.precision), tools)
+        super().__init__(tools.model(folder, CPGN_KINDS), tools)
         self._folder, self._catalogue = folder, self.model.spec["templates"]
         self._learnt = set(self.model.spec["constraints"])
         self._warned: set[str] = set()

@@ -67,7 +67,8 @@ def _score(paraphraser: Paraphraser, suite: Suite, total: int) -> None:
     elif model_flags.MODEL.value == "copy":
         outputs = [[source] for source in suite.sources]
     else:
-        system = evaluation.system(paraphraser, _EXPANDER.value)
+        family = evaluation.one_family(_ORDERS.value, _CONSTRAINTS.value)
+        system = evaluation.system(paraphraser, family, _EXPANDER.value)
         pipeline, options = (
             system.load("diverse" if _DIVERSE.value else "usual"),
             search_flags.options(),
@@ -109,7 +110,7 @@ def main() -> None:
     if _EXPERIMENT.value == "cpgn":
         sources, references = map(cpgn_experiments.natural, (sources, references))
     model = "auto" if model_flags.MODEL.value == "copy" else model_flags.MODEL.value
-    chosen = model_flags.load(evaluation.one_family(model, _ORDERS.value, _CONSTRAINTS.value))
+    chosen = model_flags.load(model)
     suite = Suite(sources, references, Analysis(chosen.tools), _WORDNET.value)
     scoring.add_measures(suite)
     if not _EXPERIMENT.value:

@@ -13,11 +13,11 @@ from paracore.evaluation.scores import Score
 from paracore.evaluation.suite import Outputs, Suite
 from paracore.pipeline.controls import CPGN, SOWREAP
 from paracore.pipeline.run import Pipeline
-from paracore.pipeline.tools import Folder, Tools
+from paracore.pipeline.tools import JOINT, Folder, Tools
 from paracore.types import Options
 from sowreap import registry
 from sowreap.baselines import NBest
-from sowreap.paraphraser import AUTO, Paraphraser
+from sowreap.paraphraser import Paraphraser
 from sowreap_jax import order_sources
 from sowreap_jax.reap import Reap
 
@@ -25,16 +25,20 @@ _SHIPPED = {"reap_t5": SOWREAP, "cpgn_t5": CPGN}
 _BASELINES = ("reap", "transformer", "reap_lstm", "cpgn", "unconstrained", "lenemb", "lrpe", "scpn")
 
 
-def system(paraphraser: Paraphraser, expander: Folder | None = None) -> bench.System:
-    """Wraps a paraphraser as a system to evaluate. With an `expander`, its CPGN becomes SCPN."""
-    if expander and paraphraser.family != CPGN:
+def system(paraphraser: Paraphraser, family: str, expander: Folder | None = None) -> bench.System:
+    """Wraps a paraphraser as a system to evaluate. With an `expander`, its CPGN becomes SCPN.
+
+    The `family` is used if the paraphraser has both.
+    """
+    family = family if paraphraser.family == registry.AUTO else paraphraser.family
+    if expander and family != CPGN:
         raise InputError("--expander needs a CPGN model that follows a full parse as --model")
 
     @functools.cache
     def usual() -> Pipeline:
         if expander:
             return Scpn(paraphraser.folder, paraphraser.tools, expander)
-        return paraphraser.pipeline(paraphraser.family)
+        return paraphraser.pipeline(family)
 
     def load(decoding: bench.Decoding) -> Pipeline:
         has_one_job = isinstance(model := usual().model, Reap) and not model.uses_order
@@ -43,7 +47,7 @@ def system(paraphraser: Paraphraser, expander: Folder | None = None) -> bench.Sy
         return NBest(usual(), diverse=decoding == "diverse")
 
     described = paraphraser.settings(), registry.identity(expander), registry.shipped_identity()
-    return bench.System(repr(described), load)
+    return bench.System(f"{family} {described!r}", load)
 
 
 def systems(runs: str | None, sow: Folder | None, tools: Tools) -> dict[str, bench.System]:
@@ -53,21 +57,20 @@ def systems(runs: str | None, sow: Folder | None, tools: Tools) -> dict[str, ben
     found = {path.name: path for path in Path(runs).iterdir() if path.is_dir()} if runs else {}
     if "scpn_parses" not in found:
         found.pop("scpn", None)  # SCPN cannot run without its expander.
-    models: dict[str, Folder] = dict(_SHIPPED)
+    models = dict.fromkeys(_SHIPPED, found.get(JOINT, registry.AUTO))
     models |= {name: found[name] for name in (*_BASELINES, *_SHIPPED) if name in found}
     return {
         name: system(
             Paraphraser(model, sow or found.get("sow"), tools),
+            _SHIPPED.get(name, CPGN),
             found["scpn_parses"] if name == "scpn" else None,
         )
         for name, model in models.items()
     }
 
 
-def one_family(model: str, orders: str, kinds: Sequence[str]) -> str:
-    """Resolves `auto` once for the whole test set, since a pair may have no constraint to draw."""
-    if model != AUTO:
-        return model
+def one_family(orders: str, kinds: Sequence[str]) -> str:
+    """Picks one family for the whole test set, since a pair may have no constraint to draw."""
     return CPGN if kinds and orders == "sow" else SOWREAP
 
 

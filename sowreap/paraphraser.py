@@ -18,12 +18,11 @@ from paracore.pipeline.tools import Folder, Tools
 from paracore.types import Options, Result
 from sowreap import registry
 from sowreap.augmenting.rows import augment_rows
+from sowreap.registry import AUTO
 from sowreap.rewriting import document
 from sowreap.rewriting.changes import Rewritten
 from sowreap.rewriting.glossary import Terms
 from sowreap_jax import SowReap
-
-AUTO = "auto"
 
 
 def route(controls: Controls) -> list[str]:
@@ -125,7 +124,7 @@ class Paraphraser(BaseParaphraser):
 
         Given a sentence, it returns only those that suit it, each with an example of its shape.
         """
-        return list_templates(self.folder if self.family == CPGN else None, text, self.tools)
+        return list_templates(None if self.family == SOWREAP else self.folder, text, self.tools)
 
     def settings(self) -> dict[str, Any]:
         """Identifies the models: the user's own by their weights, and the shipped ones as None."""
@@ -185,7 +184,7 @@ def load(
     """Returns a paraphraser, which loads each network when a request first needs it.
 
     Args:
-        model: `auto`, `sowreap`, `cpgn`, or a training run or export of REAP or CPGN.
+        model: `auto`, `sowreap`, `cpgn`, or a training run or export of REAP, CPGN or both.
         sow: A SOW training run or export.
         parser: `builtin`, `stanza`, or a trained parser's folder.
         encoder: The name or folder of the encoder for alignment and BERTScore.

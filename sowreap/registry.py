@@ -18,8 +18,9 @@ from paracore.runtime.exports import Kind
 from paracore.syntax import builtin
 from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS, SOW_KINDS, SOW_WEIGHTS
 
+AUTO = "auto"  # This stands for both families, of which each request gets the better.
 # The kinds that can be a `model`, each with its family.
-FAMILIES = dict.fromkeys(REAP_KINDS, SOWREAP) | dict.fromkeys(CPGN_KINDS, CPGN)
+FAMILIES = dict.fromkeys(REAP_KINDS, SOWREAP) | dict.fromkeys(CPGN_KINDS, CPGN) | {JOINT: AUTO}
 KINDS = {
     **REAP_KINDS,
     **SOW_KINDS,

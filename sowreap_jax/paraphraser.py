@@ -28,8 +28,7 @@ class SowReap(Pipeline):
     model: Reap
 
     def __init__(self, model: Folder | None, sow: Folder | None, tools: Tools):
-        reap = load_model(Path(model or kinds.REAP_WEIGHTS), kinds.REAP_KINDS, tools.precision)
-        super().__init__(reap, tools)
+        super().__init__(tools.model(Path(model or kinds.REAP_WEIGHTS), kinds.REAP_KINDS), tools)
         self._sow = load_model(Path(sow or kinds.SOW_WEIGHTS), kinds.SOW_KINDS)
 
     @classmethod

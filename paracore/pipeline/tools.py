@@ -3,12 +3,15 @@
 import dataclasses
 import functools
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from paracore.judging.judge import WEIGHTS, Judge
 from paracore.judging.similarity import WordEncoder
 from paracore.nn import bert
 from paracore.nn.precision import check_precision
+from paracore.runtime import exports
 from paracore.syntax.loading import load_parser
 from paracore.syntax.parser import Parser
 
@@ -40,6 +43,19 @@ class Tools:
     @functools.cached_property
     def judge(self) -> Judge:
         return Judge.load(Path(self.judge_folder or WEIGHTS), self.precision)
+
+    @functools.cached_property
+    def _joint_models(self) -> dict[str, Any]:
+        return {}
+
+    def model(self, folder: Path, kinds: Mapping[str, exports.Kind]) -> Any:
+        """Loads a family's model. Both families share one copy of a joint model's weights."""
+        if exports.read_spec(folder, kinds)["kind"] != JOINT:
+            return exports.load_model(folder, kinds, self.precision)
+        identity = exports.identity(folder, kinds)
+        model = exports.load_model(folder, kinds, self.precision, self._joint_models.get(identity))
+        self._joint_models.setdefault(identity, model)
+        return model
 
     def load_all(self) -> None:
         """Loads every network now, so that a failure to load is not blamed on a request."""

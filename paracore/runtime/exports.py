@@ -111,13 +111,21 @@ def read_model(folder: Path, kinds: Collection[str]) -> StoredModel:
     return StoredModel(spec, params, read_vocabulary(folder))
 
 
-def load_model(folder: Path, kinds: Mapping[str, Kind], precision: str = "float32") -> Any:
-    """Builds the model that a folder holds, which must be of one of the `kinds`."""
+def load_model(
+    folder: Path, kinds: Mapping[str, Kind], precision: str = "float32", twin: Any = None
+) -> Any:
+    """Builds the model that a folder holds, which must be of one of the `kinds`.
+
+    A `twin` is another model from the same folder, whose weights in memory this one shares.
+    """
     stored = read_model(folder, kinds)
     try:
         model = kinds[stored.spec["kind"]].build(stored.spec, stored.vocabulary)
     except InputError as error:
         raise InputError(f"cannot load {folder}: {error}") from error
-    model.set_weights(stored.params, precision)
+    if twin:
+        model.share_weights(twin)
+    else:
+        model.set_weights(stored.params, precision)
     model.base = None  # Only the merged weights are needed now.
     return model

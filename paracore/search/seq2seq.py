@@ -55,6 +55,9 @@ class Seq2Seq(abc.ABC, Generic[J]):
         whole = lora.merge(self.base, params) if self.base else params
         self._weights = devices.replicate(for_inference(whole, precision))
 
+    def share_weights(self, other: "Seq2Seq[Any]") -> None:
+        self._weights = other._weights
+
     def _new_decoder(self, constraint: SearchConstraint[Any], buckets: Sequence[int]) -> Decoder:
         return Decoder(
             self.step_model(), constraint, self.subwords_per_batch, buckets, self.identity

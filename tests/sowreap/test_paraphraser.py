@@ -81,5 +81,5 @@ def test_an_experiment_uses_the_sow_among_its_runs(tmp_path):
 
 
 def test_a_pair_with_no_constraint_to_draw_goes_to_the_same_model():
-    assert evaluation.one_family("auto", "sow", ["exclude"]) == "cpgn"
-    assert evaluation.one_family("auto", "reference", ["exclude"]) == "sowreap"
+    assert evaluation.one_family("sow", ["exclude"]) == "cpgn"
+    assert evaluation.one_family("reference", ["exclude"]) == "sowreap"
