@@ -10,6 +10,7 @@ from cpgn_jax.constraints import Top2, Tree
 from cpgn_jax.job import CpgnModel
 from cpgn_jax.kinds import CPGN_KINDS, CPGN_WEIGHTS
 from paracore.nn import bert
+from paracore.nn.precision import FASTEST
 from paracore.pipeline import values
 from paracore.pipeline.controls import CPGN
 from paracore.pipeline.pool import Pool
@@ -61,7 +62,7 @@ class Cpgn(Pipeline):
         parser: Folder = "builtin",
         encoder: Folder = bert.MINILM,
         judge: Folder | None = None,
-        precision: str = "float32",
+        precision: str = FASTEST,
     ) -> "Cpgn":
         """Loads the shipped model, or another.
 
@@ -70,7 +71,7 @@ class Cpgn(Pipeline):
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
             judge: A judge's training run or export.
-            precision: `bfloat16` is faster where the processor has it, and less exact.
+            precision: `float32`, `bfloat16`, or `auto` for the faster of them on this processor.
         """
         return cls(model, Tools(parser, encoder, judge, precision))
 

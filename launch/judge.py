@@ -21,7 +21,12 @@ _INPUT = flags.DEFINE_string(
     "input", None, "A file of sources and paraphrases; - is standard input."
 )
 _JUDGE = flags.DEFINE_string("judge", None, "A judge's training run or export.")
-_PRECISION = flags.DEFINE_enum("precision", "float32", precision.PRECISIONS, "Of matrix products.")
+_PRECISION = flags.DEFINE_enum(
+    "precision",
+    precision.FASTEST,
+    precision.CHOICES,
+    "Of matrix products.",
+)
 
 Row = pairs.Pair | pairs.BadLine
 

@@ -10,7 +10,12 @@ flags.DEFINE_string("sow", None, "A SOW training run or export; by default the s
 flags.DEFINE_string("parser", "builtin", "builtin, stanza, or a trained parser's folder.")
 flags.DEFINE_string("encoder", bert.MINILM, "The model for alignment and BERTScore.")
 flags.DEFINE_string("judge", None, "A judge's run or export; by default the shipped one.")
-flags.DEFINE_enum("precision", "float32", precision.PRECISIONS, "That of matrix products.")
+flags.DEFINE_enum(
+    "precision",
+    precision.FASTEST,
+    precision.CHOICES,
+    "That of matrix products.",
+)
 
 
 def load(model: str | None = None) -> sowreap.Paraphraser:

@@ -11,6 +11,7 @@ from paracore.errors import InputError
 from paracore.evaluation import bench
 from paracore.evaluation.scores import Score
 from paracore.evaluation.suite import Outputs, Suite
+from paracore.nn.precision import resolved
 from paracore.pipeline.controls import CPGN, SOWREAP
 from paracore.pipeline.run import Pipeline
 from paracore.pipeline.tools import JOINT, Folder, Tools
@@ -47,7 +48,7 @@ def system(paraphraser: Paraphraser, family: str, expander: Folder | None = None
         return NBest(usual(), diverse=decoding == "diverse")
 
     described = paraphraser.settings(), registry.identity(expander), registry.shipped_identity()
-    return bench.System(f"{family} {described!r}", load)
+    return bench.System(f"{family} {resolved(paraphraser.tools.precision)} {described!r}", load)
 
 
 def systems(runs: str | None, sow: Folder | None, tools: Tools) -> dict[str, bench.System]:

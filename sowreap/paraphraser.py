@@ -10,6 +10,7 @@ from typing import Any
 from cpgn_jax.paraphraser import Cpgn, list_templates
 from paracore.errors import InputError
 from paracore.nn import bert
+from paracore.nn.precision import FASTEST
 from paracore.pipeline.base import BaseParaphraser
 from paracore.pipeline.controls import CONTROLS, CPGN, SOWREAP, Controls
 from paracore.pipeline.requests import Checked
@@ -133,7 +134,8 @@ class Paraphraser(BaseParaphraser):
             "family": self.family,
             "parser": str(self.tools.parser_name),
             "encoder": str(self.tools.encoder_name),
-            "precision": self.tools.precision,
+            # A job that began when float32 was the default can be resumed under today's.
+            "precision": "float32" if self.tools.precision == FASTEST else self.tools.precision,
             **{name: registry.identity(folder) for name, folder in folders.items()},
         }
 
@@ -179,7 +181,7 @@ def load(
     parser: Folder = "builtin",
     encoder: Folder = bert.MINILM,
     judge: Folder | None = None,
-    precision: str = "float32",
+    precision: str = FASTEST,
 ) -> Paraphraser:
     """Returns a paraphraser, which loads each network when a request first needs it.
 
@@ -189,6 +191,6 @@ def load(
         parser: `builtin`, `stanza`, or a trained parser's folder.
         encoder: The name or folder of the encoder for alignment and BERTScore.
         judge: A judge's training run or export.
-        precision: `bfloat16` is faster where the processor has it, and less exact.
+        precision: `float32`, `bfloat16`, or `auto` for the faster of them on this processor.
     """
     return Paraphraser(model, sow, Tools(parser, encoder, judge, precision))

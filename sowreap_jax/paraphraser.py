@@ -6,6 +6,7 @@ from pathlib import Path
 from paracore.errors import InputError
 from paracore.judging import similarity
 from paracore.nn import bert
+from paracore.nn.precision import FASTEST
 from paracore.pipeline.controls import SOWREAP, Controls
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import Rounds
@@ -40,7 +41,7 @@ class SowReap(Pipeline):
         parser: Folder = "builtin",
         encoder: Folder = bert.MINILM,
         judge: Folder | None = None,
-        precision: str = "float32",
+        precision: str = FASTEST,
     ) -> "SowReap":
         """Loads the shipped models, or others.
 
@@ -50,7 +51,7 @@ class SowReap(Pipeline):
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
             judge: A judge's training run or export.
-            precision: `bfloat16` is faster where the processor has it, and less exact.
+            precision: `float32`, `bfloat16`, or `auto` for the faster of them on this processor.
         """
         return cls(model, sow, Tools(parser, encoder, judge, precision))
 

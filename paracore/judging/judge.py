@@ -11,9 +11,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from paracore.errors import InputError
-from paracore.nn import bert, deberta, lora
+from paracore.nn import bert, deberta
 from paracore.nn.layers import Array
-from paracore.nn.layout import for_inference
+from paracore.nn.merging import merged
 from paracore.runtime import batching, devices, exports, hub
 from paracore.text.tokens import STRAIGHT_QUOTES
 
@@ -60,12 +60,14 @@ class Judge:
     def load(cls, folder: Path | None = None, precision: str = "float32") -> "Judge":
         stored = exports.read_model(folder or WEIGHTS, (KIND,))
         judge = cls(stored.spec)
-        judge.set_weights(stored.params, precision)
+        judge.set_weights(stored.params, precision, stored.spec["base"])
         del judge.base  # Only the merged weights are needed now.
         return judge
 
-    def set_weights(self, params: dict[str, Any], precision: str = "float32") -> None:
-        self._weights = devices.replicate(for_inference(lora.merge(self.base, params), precision))
+    def set_weights(
+        self, params: dict[str, Any], precision: str = "float32", base_name: str | None = None
+    ) -> None:
+        self._weights = devices.replicate(merged(self.base, params, precision, base_name))
 
     def inputs(self, source: str, output: str) -> dict[str, list[int]]:
         """Encodes a pair with the output as premise, since omission is the commonest fault."""

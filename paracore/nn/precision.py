@@ -3,20 +3,32 @@
 A model needs no setting for it: a product runs in bfloat16 wherever its kernel has that type.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+from numpy._core._multiarray_umath import __cpu_features__
 
 from paracore.errors import InputError
 
 PRECISIONS = ("float32", "bfloat16")
+FASTEST = "auto"  # For inference, this picks one of those by the processor.
+CHOICES = (FASTEST, *PRECISIONS)
 BACKWARD = "backward_kernel"
 
 
-def check_precision(precision: str) -> None:
-    if precision not in PRECISIONS:
-        raise InputError(f"precision must be {' or '.join(PRECISIONS)}, not {precision!r}")
+def check_precision(precision: str, allowed: Sequence[str] = PRECISIONS) -> None:
+    if precision not in allowed:
+        raise InputError(f"precision must be {' or '.join(allowed)}, not {precision!r}")
+
+
+def resolved(precision: str) -> str:
+    """Turns `auto` into bfloat16 on a CPU with instructions for it. Any other would emulate it."""
+    if precision != FASTEST:
+        return precision
+    is_native = jax.default_backend() == "cpu" and __cpu_features__.get("AVX512BF16", False)
+    return "bfloat16" if is_native else "float32"
 
 
 def narrowed(params: Any, precision: str) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 from paracore.judging.judge import WEIGHTS, Judge
 from paracore.judging.similarity import WordEncoder
 from paracore.nn import bert
-from paracore.nn.precision import check_precision
+from paracore.nn.precision import CHOICES, FASTEST, check_precision, resolved
 from paracore.runtime import exports
 from paracore.syntax.loading import load_parser
 from paracore.syntax.parser import Parser
@@ -27,10 +27,10 @@ class Tools:
     parser_name: Folder = "builtin"
     encoder_name: Folder = bert.MINILM
     judge_folder: Folder | None = None
-    precision: str = "float32"
+    precision: str = FASTEST
 
     def __post_init__(self) -> None:
-        check_precision(self.precision)
+        check_precision(self.precision, CHOICES)
 
     @functools.cached_property
     def parser(self) -> Parser:
@@ -42,7 +42,7 @@ class Tools:
 
     @functools.cached_property
     def judge(self) -> Judge:
-        return Judge.load(Path(self.judge_folder or WEIGHTS), self.precision)
+        return Judge.load(Path(self.judge_folder or WEIGHTS), resolved(self.precision))
 
     @functools.cached_property
     def _joint_models(self) -> dict[str, Any]:
@@ -50,10 +50,11 @@ class Tools:
 
     def model(self, folder: Path, kinds: Mapping[str, exports.Kind]) -> Any:
         """Loads a family's model. Both families share one copy of a joint model's weights."""
+        precision = resolved(self.precision)
         if exports.read_spec(folder, kinds)["kind"] != JOINT:
-            return exports.load_model(folder, kinds, self.precision)
+            return exports.load_model(folder, kinds, precision)
         identity = exports.identity(folder, kinds)
-        model = exports.load_model(folder, kinds, self.precision, self._joint_models.get(identity))
+        model = exports.load_model(folder, kinds, precision, self._joint_models.get(identity))
         self._joint_models.setdefault(identity, model)
         return model
 

@@ -126,6 +126,6 @@ def load_model(
     if twin:
         model.share_weights(twin)
     else:
-        model.set_weights(stored.params, precision)
+        model.set_weights(stored.params, precision, stored.spec.get("base"))
     model.base = None  # Only the merged weights are needed now.
     return model

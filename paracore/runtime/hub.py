@@ -7,7 +7,6 @@ from typing import Any
 import huggingface_hub
 import numpy as np
 import safetensors
-import safetensors.numpy
 
 from paracore.errors import InputError
 
@@ -40,16 +39,25 @@ def read_config(model: str) -> dict[str, Any]:
 
 
 def read_safetensors(path: Path) -> dict[str, np.ndarray]:
-    """Returns the file's floating-point tensors as float32."""
+    """Returns the file's floating-point tensors as float32.
+
+    Those stored so are mapped, not read, which the library's NumPy loader cannot do.
+    """
     try:
-        tensors = safetensors.numpy.load_file(path)
+        stored = safetensors.safe_open(path, "numpy")  # This checks the header against the file.
     except (safetensors.SafetensorError, FileNotFoundError) as error:
         raise InputError(f"{path} is missing or damaged: {error}") from error
-    return {
-        name: tensor.astype(np.float32, copy=False)
-        for name, tensor in tensors.items()
-        if tensor.dtype.kind not in "iub"
-    }
+    content, tensors = np.asarray(np.memmap(path, mode="r")), {}
+    start = 8 + int(content[:8].view("<u8")[0])
+    header = json.loads(content[8:start].tobytes())
+    for name in stored.offset_keys():
+        entry = header[name]
+        if entry["dtype"] == "F32":
+            own = content[start:][slice(*entry["data_offsets"])]
+            tensors[name] = own.view("<f4").reshape(entry["shape"])
+        elif "F" in entry["dtype"]:
+            tensors[name] = stored.get_tensor(name).astype(np.float32)
+    return tensors
 
 
 def read_tensors(model: str) -> dict[str, np.ndarray]:

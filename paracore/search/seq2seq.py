@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from flax import linen as nn
 
-from paracore.nn import lora
 from paracore.nn.layout import for_inference
+from paracore.nn.merging import merged
 from paracore.runtime import batching, devices
 from paracore.search.beam import Search
 from paracore.search.decoder import Decoder, Hypothesis
@@ -51,9 +51,15 @@ class Seq2Seq(abc.ABC, Generic[J]):
         """Names all that a compiled function takes from this model, apart from its weights."""
         return f"{type(self)} {self.network!r}"
 
-    def set_weights(self, params: dict[str, Any], precision: str = "float32") -> None:
-        whole = lora.merge(self.base, params) if self.base else params
-        self._weights = devices.replicate(for_inference(whole, precision))
+    def set_weights(
+        self, params: dict[str, Any], precision: str = "float32", base_name: str | None = None
+    ) -> None:
+        """Sets the weights. Given the name of their base, the merged ones are cached on disk."""
+        self._weights = devices.replicate(
+            merged(self.base, params, precision, base_name)
+            if self.base
+            else for_inference(params, precision)
+        )
 
     def share_weights(self, other: "Seq2Seq[Any]") -> None:
         self._weights = other._weights

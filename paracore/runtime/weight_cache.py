@@ -1,0 +1,65 @@
+"""Keeps merged weights on disk, and maps them into memory.
+
+A process then starts without merging, reads only the embeddings that it uses, and shares its
+weights with every other process on the machine.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from flax import traverse_util
+
+from paracore.runtime import devices
+
+Params = dict[str, Any]
+
+_KEPT = 4  # The most models on disk, at up to 1 GB each. Those that were used longest ago go.
+_INDEX = "dtypes.json"
+
+
+def _read(folder: Path) -> Params:
+    dtypes = json.loads((folder / _INDEX).read_text("utf-8"))
+    flat = {
+        name: np.asarray(np.load(folder / f"{number}.npy", mmap_mode="r")).view(jnp.dtype(dtype))
+        for number, (name, dtype) in enumerate(dtypes.items())
+    }
+    with contextlib.suppress(OSError):
+        os.utime(folder)
+    return traverse_util.unflatten_dict(flat, sep="/")
+
+
+def _write(folder: Path, params: Params) -> None:
+    flat = traverse_util.flatten_dict(params, sep="/")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for old in sorted(folder.parent.iterdir(), key=os.path.getmtime, reverse=True)[_KEPT - 1 :]:
+        shutil.rmtree(old, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        (partial := Path(scratch) / "partial").mkdir()
+        for number, array in enumerate(flat.values()):
+            # NumPy's format has no bfloat16, so every array is stored as plain bits.
+            np.save(
+                partial / f"{number}.npy", np.array(array, order="C").view(f"u{array.itemsize}")
+            )
+        (partial / _INDEX).write_text(json.dumps({n: x.dtype.name for n, x in flat.items()}))
+        partial.rename(folder)
+
+
+def cached(key: str, build: Callable[[], Params]) -> Params:
+    """Returns the weights under `key`, which are built if they are missing or cut short."""
+    folder = devices.cache_dir() / "weights" / key
+    with contextlib.suppress(OSError, ValueError, EOFError):
+        return _read(folder)
+    shutil.rmtree(folder, ignore_errors=True)
+    params = build()
+    with contextlib.suppress(OSError):  # An unwritable or full cache is not an error.
+        _write(folder, params)
+        return _read(folder)
+    return params
