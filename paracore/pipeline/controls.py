@@ -39,7 +39,6 @@ class Control:
         is_analysed: Whether `fit` reads a candidate's `tree` or `similarity`, which take time.
         from_flag: Turns a flag's text into the value. For a list, the flag is repeated instead.
         group: A request may set only one control of a group.
-        is_whole_text: Whether a paragraph counts as one sentence under this control.
     """
 
     name: str
@@ -53,7 +52,6 @@ class Control:
     from_flag: Callable[[str], Any] = str
     is_list: bool = False
     group: str | None = None
-    is_whole_text: bool = False
 
     def is_served_by(self, family: str) -> bool:
         return not self.models or family in self.models
@@ -105,19 +103,19 @@ _TABLE = (
     Control(
         "order", 'The rank of each token in the output, as in "3 4 1 2 5".', values.ranks,
         is_hard=False, models=(SOWREAP,), fit=_order_fit, from_flag=values.ranks_in,
-        group="word order", is_whole_text=True,
+        group="word order",
     ),
     Control(
         "follow", "A sentence whose word order to take.", values.text,
-        is_hard=False, models=(SOWREAP,), group="word order", is_whole_text=True,
+        is_hard=False, models=(SOWREAP,), group="word order",
     ),
     Control(
         "length", "The number of words in the output, as in 12 or 8-12.", values.word_range,
-        is_hard=True, models=(CPGN, SOWREAP), holds=_has_length, is_whole_text=True,
+        is_hard=True, models=(CPGN, SOWREAP), holds=_has_length,
     ),
     Control(
         "include", 'A word, phrase or pattern ("a * b $") to have.', values.patterns,
-        is_hard=True, models=(CPGN, SOWREAP), holds=_includes, is_list=True, is_whole_text=True,
+        is_hard=True, models=(CPGN, SOWREAP), holds=_includes, is_list=True,
     ),
     Control(
         "exclude", "A word, phrase or pattern not to have.", values.phrases,
@@ -130,12 +128,10 @@ _TABLE = (
     Control(
         "template", 'The syntax, as in "(S(PP)(,)(NP)(VP)(.))".', values.template,
         is_hard=False, models=(CPGN,), fit=_template_fit, is_analysed=True, group="syntax",
-        is_whole_text=True,
     ),
     Control(
         "exemplar", "A sentence whose syntax to imitate.", values.text,
         is_hard=False, models=(CPGN,), fit=_exemplar_fit, is_analysed=True, group="syntax",
-        is_whole_text=True,
     ),
     Control(
         "similarity", "The wanted BERTScore with the input, up to 1.", values.bertscore,

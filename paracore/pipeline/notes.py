@@ -2,61 +2,133 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from paracore.pipeline.controls import MIN_QUALITY
+from paracore.pipeline.controls import MIN_QUALITY, enforced
 from paracore.pipeline.pool import Pool
+from paracore.pipeline.requests import fewest_words
+from paracore.search.hard_controls import HardControls
 from paracore.text.patterns import words_in
+from paracore.text.tokens import MAX_TOKENS
 
-_SHORT = 3  # A sentence of at most this many words is seldom reworded.
 _SHORTER, _LONGER = 0.85, 1.25  # The lengths that are usually within reach, relative to a source's.
+
+Range = tuple[int, int]
+Obstacle = tuple[str, str]  # What a control demands, and a way round it.
 
 
 def _named(items: Iterable[object]) -> str:
     return " and ".join(f'"{item}"' for item in items)
 
 
-def _obstacles(pool: Pool) -> Iterator[tuple[str, str]]:
-    """Yields what each control demands and a way round it, the likeliest obstacle first."""
-    hard, text = pool.hard_controls, pool.segment.written
-    count, words = len(text.split()), words_in(text)
-    fewest, most = min(round(_SHORTER * count), count - 1), max(round(_LONGER * count), count + 2)
-    low, high = hard.length or (fewest, most)
-    length = f"of {low if low == high else f'{low} to {high}'} words", f"{max(fewest, 1)} to {most}"
-    if high < fewest or low > most:
-        yield length
+def _words(length: Range) -> str:
+    low, high = length
+    return f"{low if low == high else f'{low} to {high}'} word{'s' if high > 1 else ''}"
+
+
+def _reach(pool: Pool) -> Range:
+    """Returns the lengths that a sentence can usually be given, with room for required words."""
+    text = pool.segment.written
+    count, needed = len(text.split()), fewest_words(pool.controls, text)
+    fewest = max(min(round(_SHORTER * count), count - 1), needed)
+    return fewest, min(max(round(_LONGER * count), count + 2, fewest + 2), MAX_TOKENS)
+
+
+def _length(text: str, pools: Sequence[Pool], share: Range | None = None) -> Obstacle:
+    """Describes the text's length, or a sentence's `share` of it. The advice is for the text."""
+    asked = pools[0].text_controls["length"]
+    low = high = len(text.split())
+    prose = [pool for pool in pools if pool.segment.is_prose]
+    for pool in [own for own in prose if own.is_rewordable and not own.segment.is_short] or prose:
+        (fewest, most), count = _reach(pool), len(pool.segment.written.split())
+        low, high = low + fewest - count, high + most - count
+    advice = "a wider range" if asked[0] <= low and high <= asked[1] else f"{low} to {high}"
+    if share is None or share == asked:
+        return f"of {_words(asked)}", advice
+    return f"of {_words(share)}, its share of {_words(asked)}", f"{advice} for the whole text"
+
+
+def _wrong_words(hard: HardControls, text: str) -> Iterator[Obstacle]:
+    """Yields the required words that the text lacks, and the banned ones that it has."""
+    words = words_in(text)
     if missing := [pattern for pattern in hard.include if not pattern.matches(words)]:
-        yield f"with {_named(missing)}", "a word that can replace one of the text's"
+        is_misplaced = all(phrase.matches(words) for own in missing for phrase in own.phrases())
+        moved, other = "its words in any place", "a word that can replace one of the text's"
+        yield f"with {_named(missing)}", moved if is_misplaced else other
     if banned := [phrase for phrase in hard.exclude if phrase.matches(words)]:
         yield f"without {_named(banned)}", "banning fewer words" if banned[1:] else "another word"
+
+
+def _obstacles(text: str, pools: Sequence[Pool], pool: Pool) -> Iterator[Obstacle]:
+    """Yields what may have kept one sentence from an answer, the likeliest first."""
+    hard, sentence = pool.hard_controls, pool.segment.written
+    fewest, most = _reach(pool)
+    low, high = hard.length or (fewest, most)
+    if high < fewest or low > most:
+        yield _length(text, pools, hard.length)
+    yield from _wrong_words(hard, sentence)
+    if not low <= len(sentence.split()) <= high and hard.length:
+        yield _length(text, pools, hard.length)
+    if pool.min_quality > MIN_QUALITY:
+        yield f"of quality {pool.min_quality:g}", "a lower min_quality"
     if low > fewest or high < most:
-        yield length
+        yield _length(text, pools, hard.length)
     if "template" in pool.controls or "exemplar" in pool.controls:
         yield "in that shape", "another shape"
     if "order" in pool.controls or "follow" in pool.controls:
         yield "in that order", "another order"
     if "similarity" in pool.controls:
         yield "of that similarity", "a value from 0.85 to 0.95"
-    if kept := [*(span for span in hard.protect if span in text), *hard.include]:
+    if kept := [*(span for span in hard.protect if span in sentence), *hard.include]:
         yield f"that keeps {_named(kept)}", "keeping fewer words"
-    if pool.min_quality > MIN_QUALITY:
-        yield f"of quality {pool.min_quality:g}", "a lower min_quality"
+    if hard.length:
+        yield _length(text, pools, hard.length)
 
 
-def _shortfall(pool: Pool) -> Iterator[str]:
+def _advice(obstacles: Iterator[Obstacle]) -> list[str]:
+    first = next(obstacles, None)
+    return [f"no natural paraphrase {first[0]}; try {first[1]}"] if first else []
+
+
+def _shortfall(text: str, pools: Sequence[Pool], pool: Pool) -> Iterator[str]:
     if pool.is_foreign:
         yield "the text does not seem to be English"
     elif len(pool.chosen) < pool.options.num:
         reasons = ", ".join(f"{count} {reason}" for reason, count in pool.rejected.most_common())
         why = f"of the other candidates, {reasons}" if reasons else "there were no others"
-        if not pool.chosen and not pool.must_change and len(pool.source.text.split()) <= _SHORT:
+        if not pool.chosen and not pool.must_change and pool.segment.is_short:
             why = "the text is too short to reword"
-        elif not pool.chosen and (obstacle := next(_obstacles(pool), None)):
-            yield f"no natural paraphrase {obstacle[0]}; try {obstacle[1]}"
+        elif not pool.chosen:
+            yield from _advice(_obstacles(text, pools, pool))
         yield f"found {len(pool.chosen)} of {pool.options.num}; {why}"
 
 
-def shortfalls(pools: Sequence[Pool]) -> list[str]:
-    """Returns the notes for a text, given the pools of its sentences."""
-    notes = [list(_shortfall(pool)) for pool in pools if pool.segment.is_prose]
-    if len(notes) > 1:
-        return [f"sentence {n}: {note}" for n, own in enumerate(notes, 1) for note in own]
-    return notes[0] if notes else ["the text has no words to reword"]
+def _is_stuck(pool: Pool) -> bool:
+    return pool.must_change and not pool.chosen
+
+
+def _text_obstacles(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> Iterator[Obstacle]:
+    """Yields what no one sentence is to blame for, such as a banned word in a list's marker."""
+    hard = enforced({name: pools[0].text_controls[name] for name in broken})
+    yield from _wrong_words(hard, text)
+    if hard.length:
+        yield _length(text, pools)
+    if hard.exclude:  # The phrase arose where two new sentences meet.
+        yield f"without {_named(hard.exclude)}", "another seed"
+    if hard.protect:
+        yield f"that keeps {_named(hard.protect)}", "keeping fewer words"
+
+
+def shortfalls(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> list[str]:
+    """Returns a text's notes, with the obstacle first.
+
+    `broken` names the hard controls for whose sake every joined output was left out, if any.
+    """
+    prose = [pool for pool in pools if pool.segment.is_prose]
+    if not prose:
+        return ["the text has no words to reword"]
+    notes = []
+    if broken and not any(map(_is_stuck, prose)):
+        notes = _advice(_text_obstacles(text, pools, broken))
+    for number, pool in sorted(enumerate(prose, 1), key=lambda pair: not _is_stuck(pair[1])):
+        place = f"sentence {number}: " if len(prose) > 1 else ""
+        notes += (place + note for note in _shortfall(text, pools, pool))
+    return notes

@@ -18,9 +18,12 @@ from paracore.types import Options
 class Pool:
     segment: Segment
     parse: Parse
-    controls: Controls
+    controls: Controls  # The sentence's share of `text_controls`.
+    text_controls: Controls  # The controls of the whole text.
     options: Options
     is_foreign: bool = False
+    # These controls do not steer the search, but a candidate that breaks one is still rejected.
+    only_checked: tuple[str, ...] = ()
     faulted: set[str] = dataclasses.field(default_factory=set)  # The texts that broke a rule.
     judged: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # The word lists seen.
     rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
@@ -31,10 +34,14 @@ class Pool:
     def source(self) -> Candidate:
         return Candidate(self.segment.natural)
 
+    @property
+    def _steering(self) -> Controls:
+        return {name: x for name, x in self.controls.items() if name not in self.only_checked}
+
     @functools.cached_property
     def hard_controls(self) -> HardControls:
         """Returns the hard controls as they apply to the text that the user gets."""
-        return enforced(self.controls)
+        return enforced(self._steering)
 
     @functools.cached_property
     def model_controls(self) -> HardControls:
@@ -51,8 +58,14 @@ class Pool:
 
     @property
     def is_controlled(self) -> bool:
-        """Tells whether the sentence's candidates are checked against any control."""
-        return self.is_analysed or any(CONTROLS[name].holds for name in self.controls)
+        """Tells whether the sentence needs the wider search that a control calls for."""
+        return self.is_analysed or any(CONTROLS[name].holds for name in self._steering)
+
+    @property
+    def is_rewordable(self) -> bool:
+        """Tells whether the sentence is English prose that is not all a quotation."""
+        is_kept = not self.options.nofilter and (self.is_foreign or self.segment.is_quoted)
+        return self.segment.is_prose and not is_kept
 
     @property
     def min_quality(self) -> float:

@@ -80,14 +80,20 @@ def _check_whole_sentences(patterns: dict[str, Pattern], length: tuple[int, int]
                 )
 
 
-def _check_room(texts: list[str], most: int) -> None:
+def _words_needed(texts: Iterable[str]) -> int:
     """Patterns may share words, so each word counts as often as any one pattern needs it."""
     needed: collections.Counter[tuple[str, ...]] = collections.Counter()
     for text in texts:
         chunks = (tuple(words_in(chunk)) for chunk in text.lower().replace("*", " ").split())
         needed |= collections.Counter(filter(None, chunks))
-    if needed.total() > most:
-        raise InputError(f"{needed.total()} words are required, but length allows only {most}")
+    return needed.total()
+
+
+def fewest_words(controls: Controls, sentence: str) -> int:
+    """Returns the least length that leaves room for the words that a sentence must have."""
+    hard = enforced(controls)
+    required = [" ".join(pattern.as_typed().words) for pattern in hard.include]
+    return max(_words_needed([*required, *(s for s in hard.protect if s in sentence)]), 1)
 
 
 def _check_patterns(given: Mapping[str, Any], controls: Controls) -> None:
@@ -104,8 +110,8 @@ def _check_patterns(given: Mapping[str, Any], controls: Controls) -> None:
     _check_bans(required | spans, hard.exclude)
     _check_anchors(required)
     _check_whole_sentences(required, hard.length)
-    if hard.length:
-        _check_room(include + protect, hard.length[1])
+    if hard.length and (needed := _words_needed(include + protect)) > hard.length[1]:
+        raise InputError(f"{needed} words are required, but length allows only {hard.length[1]}")
 
 
 def _are_rivals(a: Control, b: Control) -> bool:

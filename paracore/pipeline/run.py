@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from paracore.errors import InputError, isolating_errors
-from paracore.pipeline import choose, decode, join, judge, split
+from paracore.pipeline import choose, decode, join, judge, share, split
 from paracore.pipeline.base import BaseParaphraser
 from paracore.pipeline.controls import CONTROLS, Controls, enforced
 from paracore.pipeline.pool import Pool
@@ -88,29 +88,32 @@ class Pipeline(BaseParaphraser):
             self.check(request, controls)
         segments = [split.split(*both, self.model.codec.mask) for both in checked]
         parses = iter(self.tools.parser.parse([s.tokens for own in segments for s in own]))
-        return [
-            [self._pool(request, controls, options, segment, next(parses)) for segment in own]
-            for (request, controls), own in zip(checked, segments, strict=True)
-        ]
+        by_request = []
+        for (request, given), own in zip(checked, segments, strict=True):
+            controls = dict(given)
+            if "exemplar" in controls:
+                tokens = Style.of(controls["exemplar"]).tokenize(controls["exemplar"])
+                check_length(tokens)
+                controls["exemplar"] = Template.of(self.tools.parser.parse([tokens])[0].tree)
+            pools = [self._pool(request, controls, options, part, next(parses)) for part in own]
+            by_request.append(share.shared(request.text, pools, self.tools.encoder))
+        return by_request
 
     def _pool(
         self,
         request: Request,
-        controls: Controls,
+        text_controls: Controls,
         options: Options,
         segment: split.Segment,
         parse: Parse,
     ) -> Pool:
-        """Makes a pool, parsing any exemplar and giving wanted trees the source's final stop."""
+        """Makes a pool with all the text's controls. Wanted trees get its own final stop."""
         if isinstance(request, split.ParsedRequest):
             parse = Parse(parse.tokens, request.tree or parse.tree, request.heads or parse.heads)
-        own, controls = Template.of(parse.tree), dict(controls)
+        own, controls = Template.of(parse.tree), dict(text_controls)
         if "template" in controls:
             controls["template"] = controls["template"].with_stop_of(own)
         if "exemplar" in controls:
-            tokens = Style.of(controls["exemplar"]).tokenize(controls["exemplar"])
-            check_length(tokens)
-            tree = Template.of(self.tools.parser.parse([tokens])[0].tree)
-            controls["exemplar"] = tree.with_stop_of(own).top(_EXEMPLAR_DEPTH)
+            controls["exemplar"] = controls["exemplar"].with_stop_of(own).top(_EXEMPLAR_DEPTH)
         is_foreign = language.is_foreign(parse.words, self.tools.encoder.knows)
-        return Pool(segment, parse, controls, options, is_foreign)
+        return Pool(segment, parse, controls, text_controls, options, is_foreign)

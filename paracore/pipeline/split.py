@@ -2,23 +2,27 @@
 
 import bisect
 import dataclasses
+import itertools
 import re
 from collections.abc import Callable, Sequence
 
 from paracore.errors import InputError
-from paracore.pipeline.controls import CONTROLS, Controls
+from paracore.pipeline.controls import Controls, enforced
 from paracore.syntax import orders
 from paracore.syntax.parser import check_length
 from paracore.syntax.trees import Tree
 from paracore.text import placeholders, sentences
 from paracore.text.casing import Casing
 from paracore.text.endings import with_ending
+from paracore.text.patterns import words_in
 from paracore.text.placeholders import Masked
 from paracore.text.quotations import quotation_spans
 from paracore.text.restoring import restored
 from paracore.text.style import Sentence, Style, capitalised
-from paracore.text.tokens import STRAIGHT_QUOTES, VERBATIM, Token, is_word, words_of
+from paracore.text.tokens import MAX_TOKENS, STRAIGHT_QUOTES, VERBATIM, Token, is_word, words_of
 from paracore.types import Request
+
+_SHORT = 3  # A sentence of at most this many words is seldom reworded.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -52,6 +56,16 @@ class Segment:
     def is_prose(self) -> bool:
         return sentences.is_prose(self.natural)
 
+    @property
+    def is_short(self) -> bool:
+        return len(self.natural.split()) <= _SHORT
+
+    @property
+    def is_quoted(self) -> bool:
+        """Tells whether every word lies in a quotation."""
+        quoted = set(itertools.chain(*self.quotations))
+        return all(i in quoted for i, token in enumerate(self.tokens) if is_word(token.text))
+
     def finish(self, output: str) -> tuple[str, str]:
         """Returns the output, placeholders restored, as natural text and in the input's style."""
         source = self.masked.sentence
@@ -83,10 +97,31 @@ def _segment(
     )
 
 
+def _is_indivisible(text: str, runs: Sequence[Sequence[Token]], controls: Controls) -> bool:
+    """Tells whether a control can be met only if words move from one run to another."""
+    order, bounds = controls.get("order"), itertools.accumulate(map(len, runs))
+    if order and any(max(order[:bound]) > bound for bound in bounds):
+        return True
+    texts = (text[run[0].start : run[-1].end] for run in runs)
+    is_prose = [sentences.is_prose(own) for own in texts if words_in(own)] or [False]
+    return any(
+        (pattern.opens and not is_prose[0])
+        or (pattern.closes and not is_prose[-1])
+        or (pattern.opens and pattern.closes and len(pattern.runs) == 1)
+        for pattern in enforced(controls).include
+    )
+
+
+def _check_reach(controls: Controls, segments: Sequence[Segment]) -> None:
+    limit = MAX_TOKENS * max(sum(segment.is_prose for segment in segments), 1)
+    if (length := controls.get("length")) and length[0] > limit:
+        raise InputError(f"length must be from 1 to {limit} words for this text, not {length[0]}")
+
+
 def split(
     request: Request, controls: Controls, mask: Callable[[Sentence], Masked]
 ) -> list[Segment]:
-    """Returns the text's segments. Under a whole-text control, the text is a single segment."""
+    """Returns the text's segments. If its controls cannot be shared, it is a single segment."""
     style = Style.of(request.text)
     given = request.tokens if isinstance(request, ParsedRequest) else ()
     tokens = given or style.tokenize(request.text)
@@ -94,7 +129,10 @@ def split(
         raise InputError("the text has no words")
     if request.order is not None:
         orders.checked(request.order, words_of(tokens))
-    whole = given or any(CONTROLS[name].is_whole_text for name in controls)
-    runs = [tokens] if whole else sentences.split_passage(request.text, tokens)
+    runs = [tokens] if given else sentences.split_passage(request.text, tokens)
+    if len(runs) > 1 and _is_indivisible(request.text, runs, controls):
+        runs = [tokens]
     quotations = quotation_spans(request.text)
-    return [_segment(request.text, run, style, mask, quotations) for run in runs]
+    segments = [_segment(request.text, run, style, mask, quotations) for run in runs]
+    _check_reach(controls, segments)
+    return segments

@@ -6,7 +6,6 @@ from typing import Any
 from paracore.errors import InputError
 from paracore.syntax.templates import Template, read_template
 from paracore.text.patterns import Pattern
-from paracore.text.tokens import MAX_TOKENS
 
 MAX_CHARACTERS = 20_000
 
@@ -56,8 +55,8 @@ def word_range(name: str, value: Any) -> tuple[int, int]:
     fewest, most = int(match[1]), int(match[2] or match[1])
     if fewest > most:
         raise InputError(f"the {name} {given} runs backwards")
-    if not 1 <= fewest <= MAX_TOKENS:
-        raise InputError(f"{name} must be from 1 to {MAX_TOKENS} words, not {given}")
+    if fewest < 1:
+        raise InputError(f"{name} must be at least 1 word, not {given}")
     return fewest, most
 
 

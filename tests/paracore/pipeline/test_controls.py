@@ -79,7 +79,7 @@ def test_a_pattern_prints_as_it_reads(text):
         ({"length": "many"}, "12 or 8-12"),
         ({"length": True}, "12 or 8-12"),
         ({"length": "9-3"}, "backwards"),
-        ({"length": 0}, "from 1 to"),
+        ({"length": 0}, "at least 1"),
         ({"similarity": 85}, "up to 1"),
         ({"similarity": float("nan")}, "up to 1"),
         ({"min_quality": 80}, "from 0 to 1"),

@@ -1,0 +1,186 @@
+"""Controls in a paragraph, with the real parser and encoder and a model that follows a script."""
+
+import itertools
+import types
+
+import pytest
+
+from paracore.pipeline import requests
+from paracore.pipeline.propose import job_fields
+from paracore.pipeline.run import Pipeline
+from paracore.search.decoder import Hypothesis
+from paracore.search.text_model import Job
+from paracore.text import placeholders
+from paracore.types import Options, Request
+
+A = "The old guests left the hotel because it rained."
+B = "Their car broke down on the way home."
+C = "A farmer towed it to the village."
+TEXT = f"{A} {B} {C}"
+NEW_A = "Because it rained, the old guests left the hotel."
+NEW_B = "On the way home, their vehicle broke down."
+OLD_B = "Their old car failed on the way home."
+NEW_C = "It was towed to the village by a farmer."
+FRONTED = "(S(SBAR)(,)(NP)(VP)(.))"
+
+
+class Scripted(Pipeline):
+    family = "scripted"
+
+    def __init__(self, parser, encoder, script):
+        def generate(jobs, search):
+            outputs = (script.get(job.sentence.text, ()) for job in jobs)
+            return [[Hypothesis((), 0.0, text) for text in own] for own in outputs]
+
+        codec = types.SimpleNamespace(mask=lambda own: placeholders.mask(own, str.isascii))
+        self.model = types.SimpleNamespace(codec=codec, generate=generate, subword_log_probs=list)
+        judge = types.SimpleNamespace(qualities=lambda pairs: [0.8] * len(pairs))
+        self.tools = types.SimpleNamespace(parser=parser, encoder=encoder, judge=judge)
+
+    def check(self, request, controls):
+        """It serves every control."""
+
+    def propose(self, pools):
+        return [[[Job(pool.segment.masked.sentence, **job_fields(pool, 0))]] for pool in pools]
+
+
+@pytest.fixture
+def pools(parser, encoder, few_shapes):
+    def shared(text=TEXT, **controls):
+        checked = requests.checked(Request(text, **controls))
+        return Scripted(parser, encoder, {})._split([checked], Options())[0]
+
+    return shared
+
+
+@pytest.fixture
+def answer(parser, encoder, few_shapes):
+    def result(script, text=TEXT, **controls):
+        return Scripted(parser, encoder, script).paraphrase(text, **controls)[0]
+
+    return result
+
+
+@pytest.mark.parametrize(
+    ("pattern", "parts"),
+    [
+        ("broke down", ["", "broke down", ""]),
+        ("vehicle", ["", "vehicle", ""]),
+        ("elderly visitors", ["elderly visitors", "", ""]),
+        ("town", ["", "", "town"]),
+        ("vehicle *", ["vehicle *", "", ""]),
+        ("* hotel $", ["", "", "* hotel $"]),
+        ("since * hotel * vehicle * farmer $", ["since * hotel *", "vehicle", "* farmer $"]),
+    ],
+)
+def test_a_pattern_goes_to_the_sentences_that_it_concerns(pools, pattern, parts):
+    found = pools(include=pattern)
+    assert ["".join(map(str, pool.hard_controls.include)) for pool in found] == parts
+    assert [pool.is_controlled for pool in found] == list(map(bool, parts))
+
+
+def test_the_parts_of_a_pattern_stay_in_order(pools):
+    found = pools(include="* farmer * hotel *")
+    words = [word for pool in found for own in pool.hard_controls.include for word in own.words]
+    assert words == ["farmer", "hotel"]
+
+
+def test_a_ban_steers_only_the_sentence_with_the_word_but_holds_in_all(pools, answer):
+    assert [pool.is_controlled for pool in pools(exclude="old")] == [True, False, False]
+    elderly = A.replace("old", "elderly")
+    [found] = answer({A: [elderly], B: [OLD_B, NEW_B]}, exclude="old").paraphrases
+    assert found.text == f"{elderly} {NEW_B} {C}" and found.constraints == {"exclude": True}
+
+
+def test_a_protected_span_concerns_the_sentences_that_it_lies_in(pools):
+    assert [pool.is_controlled for pool in pools(protect="Their car")] == [False, True, False]
+    required = [pool.model_controls.include for pool in pools(protect="way home. A farmer")]
+    assert [list(map(str, own)) for own in required] == [[], ["way home"], ["A farmer"]]
+
+
+@pytest.mark.parametrize("length", [(20, 20), (27, 27), (22, 31), (1, 999), (150, 160)])
+def test_any_choice_within_the_shares_meets_the_length(pools, length):
+    text = f"- {A} Thank you.\n- {B} {C}"
+    found = [pool for pool in pools(text, length=length) if pool.segment.is_prose]
+    shares = [pool.hard_controls.length for pool in found]
+    totals = [2 + sum(choice) for choice in itertools.product(*shares)]
+    assert shares[1] == (2, 2) and min(totals) == max(length[0], 7) and max(totals) <= length[1]
+    if length[0] <= len(text.split()) <= length[1]:
+        assert all(low <= n <= high for (low, high), n in zip(shares, (9, 2, 8, 7), strict=True))
+
+
+def test_a_share_has_room_for_the_words_that_it_must_have(pools):
+    assert pools(length=12, protect=C)[2].hard_controls.length == (7, 7)
+
+
+def test_a_length_is_limited_by_the_number_of_sentences(answer):
+    assert "from 1 to 120 words" in answer({}, A, length=121).error
+    assert "from 1 to 360 words" in answer({}, length=361).error
+
+
+def test_a_length_is_the_whole_texts(answer):
+    script = {A: [NEW_A], B: [NEW_B], C: [NEW_C]}
+    [found] = answer(script, length=24).paraphrases
+    assert found.text == f"{NEW_A} {NEW_B} {C}" and found.constraints == {"length": True}
+    result = answer(script, length=25)
+    assert not result.paraphrases and result.notes[0] == (
+        "sentence 1: no natural paraphrase of 10 words, its share of 25 words; "
+        "try 21 to 30 for the whole text"
+    )
+
+
+def test_the_first_note_names_the_sentence_that_was_the_obstacle(answer):
+    result = answer({B: [NEW_B]}, include="town")
+    assert not result.paraphrases
+    assert result.notes[0].startswith('sentence 3: no natural paraphrase with "town"; try ')
+
+
+def test_a_ban_that_only_the_joined_text_breaks_is_kept_too(answer):
+    result = answer({A: [NEW_A], B: [NEW_B]}, exclude="hotel on")
+    assert not result.paraphrases and result.notes[-1].endswith("as a whole text: exclude")
+    assert result.notes[0].startswith('no natural paraphrase without "hotel on"')
+
+
+@pytest.mark.parametrize("shape", [{"template": FRONTED}, {"exemplar": "When it rang, we left."}])
+def test_a_shape_goes_to_the_sentence_that_suits_it(pools, answer, shape):
+    text, [name] = f"{B} {A}", shape
+    assert [pool.is_controlled for pool in pools(text, **shape)] == [False, True]
+    [fitting] = answer({A: [NEW_A], B: [NEW_B]}, text, **shape).paraphrases
+    assert fitting.text == f"{NEW_B} {NEW_A}" and fitting.constraints == {name: True}
+    result = answer({B: [NEW_B]}, text, **shape)
+    assert result.paraphrases[0].constraints == {name: False}
+    assert result.notes[-1] == f"1 of 1 do not fit the {name} in sentence 2"
+
+
+def test_an_order_is_cut_at_the_sentences_unless_it_mixes_them(pools):
+    text = "We left early. They stayed."
+    found = pools(text, order=[2, 3, 1, 4, 5, 6, 7])
+    assert [pool.controls["order"] for pool in found] == [(2, 3, 1, 4), (1, 2, 3)]
+    assert len(pools(text, order=[4, 5, 6, 7, 1, 2, 3])) == 1
+
+
+def test_outputs_that_miss_the_order_rank_last(answer):
+    script = {A: [A.replace("old", "elderly"), NEW_A], B: [NEW_B, OLD_B, B.replace("car", "van")]}
+    order = [4, 5, 6, 7, 8, 9, 1, 2, 3, *range(10, 20)]
+    result = answer(script, f"{A} {B}", order=order)
+    fits = [own.constraints["order"] for own in result.paraphrases]
+    assert fits[0] and not fits[-1] and fits == sorted(fits, reverse=True)
+
+
+def test_each_sentence_to_follow_guides_the_nearest(pools):
+    guides = [pool.controls.get("follow") for pool in pools(follow=f"{NEW_C} {NEW_A}")]
+    assert guides == [NEW_A, None, NEW_C]
+
+
+@pytest.mark.parametrize(
+    ("controls", "note"),
+    [
+        ({"length": 20}, "of 20 words; try 8 to 11"),
+        ({"length": 1}, "of 1 word; try 8 to 11"),
+        ({"length": "8-11"}, "of 8 to 11 words; try a wider range"),
+        ({"include": "hotel *"}, 'with "hotel *"; try its words in any place'),
+        ({"protect": "hotel", "min_quality": 0.95}, "of quality 0.95; try a lower min_quality"),
+    ],
+)
+def test_a_sentence_with_no_answer_is_told_what_would_work(answer, controls, note):
+    assert answer({}, A, **controls).notes[0] == f"no natural paraphrase {note}"
