@@ -106,7 +106,7 @@ def run(
 ) -> None:
     """Runs a job. `shared` controls apply to every text; `settings` returns all other settings."""
     if output:
-        resumable.check_output(output, source.is_read_from)
+        resumable.check_output(output, source.path)
         if source.shard != "0/1" and os.path.isfile(output):
             raise InputError(f"{output} exists; give each shard its own --output, or delete it")
     form, keeps_delimiter = _output_format(form, source, output or "")

@@ -15,6 +15,7 @@ class Dialect:
     encoding: str = "utf-8"
     newline: str = "\n"
     is_declared: bool = False  # Whether the file opens with Excel's line, such as `sep=;`.
+    mark: str = ""  # A byte-order mark that the encoding does not write by itself.
 
     @property
     def opening(self) -> str:
@@ -41,7 +42,7 @@ class Dialect:
     def encode(self, text: str, is_start: bool) -> bytes:
         """Encodes a part of a file. Only the start has the encoding's byte-order mark, if any."""
         encoder = codecs.getincrementalencoder(self.encoding)("backslashreplace")
-        mark = encoder.encode("")
+        mark = encoder.encode(self.mark)
         return (mark if is_start else b"") + encoder.encode(text, final=True)
 
 

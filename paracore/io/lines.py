@@ -1,5 +1,6 @@
 """Reads a text file, whole or line by line."""
 
+import codecs
 import contextlib
 import gzip
 import io
@@ -16,14 +17,25 @@ from paracore.runtime.files import COMPRESSED
 MAX_LINE = 1_000_000  # The most characters in one line.
 _SAMPLE = 2**24  # The number of bytes from which the encoding is detected.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")  # Notepad and Excel save these.
+_MARK = "\ufeff"
 
 Line = tuple[int, str]
+
+
+def _as_saved(encoding: str, opening: bytes) -> tuple[str, str]:
+    """Returns the encoding and the mark to write. Python's `utf-16` would lose the byte order."""
+    name = codecs.lookup(encoding).name
+    if name in ("utf-16", "utf-32") and opening.startswith(_MARK.encode(f"{name}-be")):
+        return f"{name}-be", _MARK
+    is_marked = name.startswith("utf") and opening.startswith(_MARK.encode(name))
+    return "utf-8" if encoding == "ascii" else encoding, _MARK if is_marked else ""
 
 
 class TextFile:
     """A file that can be read once. The path `-` is standard input.
 
-    Text that is written in its `encoding` gets a byte-order mark if the file had one.
+    To write text as the file has it, put `mark` before the text and use `encoding`. The `mark` is
+    the file's byte-order mark if the encoding does not write that by itself, or else empty.
     """
 
     def __init__(self, path: str | Path, encoding: str | None = None):
@@ -43,7 +55,7 @@ class TextFile:
                     f"{path} does not seem to be text. Save a workbook as CSV, give a compressed "
                     "file its extension, or name the --encoding"
                 )
-            self.encoding = "utf-8" if encoding == "ascii" else encoding
+            self.encoding, self.mark = _as_saved(encoding, stream.peek()[:4])
             self._text = io.TextIOWrapper(stream, self.encoding, newline="")
 
     @contextlib.contextmanager
@@ -60,7 +72,7 @@ class TextFile:
     def lines(self) -> Iterator[Line]:
         """Yields each line's number, and its text with the ending that it has in the file."""
         with self._explaining_faults(), self._text:
-            while line := self._text.readline(MAX_LINE + 2).removeprefix("\ufeff"):
+            while line := self._text.readline(MAX_LINE + 2).removeprefix(_MARK):
                 self._count += 1
                 if len(line.rstrip("\r\n")) > MAX_LINE:
                     raise InputError(

@@ -6,25 +6,21 @@ import hashlib
 import json
 import logging
 import os
-import re
 import stat
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
 import filelock
 
 from paracore.errors import InputError
-from paracore.io import migrations
+from paracore.io import migrations, paths
 from paracore.runtime import files
 
 log = logging.getLogger("sowreap")
 
 PROGRESS_VERSION = 2
-_BINARY = re.findall(
-    r"\S+", ".xls .xlsx .xlsm .ods .numbers .doc .docx .odt .rtf .pdf .parquet .zip"
-)
 
 Settings = Mapping[str, Any]  # Everything that affects a job's results, as JSON values.
 
@@ -61,14 +57,12 @@ def companions(path: str) -> list[Path]:
     return [Path(f"{Path(path).resolve()}.{suffix}") for suffix in ("partial", "progress", "lock")]
 
 
-def check_output(path: str, is_input: Callable[[str], bool]) -> None:
+def check_output(path: str, source: str | None) -> None:
     """Refuses an output that would replace the input, or whose name promises another format."""
-    for own in (path, *companions(path)):
-        if is_input(str(own)):
-            raise InputError(f"--output would overwrite the input, {own}")
-    if (extension := files.extension(path)) in _BINARY:
+    paths.check_spared(source, (path, *companions(path)))
+    if paths.kind_of(path) is paths.Kind.BINARY:
         raise InputError(
-            f"cannot write {path}: a {extension} file is not text; name it .csv or .txt"
+            f"cannot write {path}: a {files.extension(path)} file is not text; name it .csv or .txt"
         )
 
 

@@ -154,7 +154,9 @@ class Table:
             self._head.pop(0)
         sample = "\n".join(text.rstrip("\r\n") for _, text in self._head).replace("\0", "")
         self.delimiter = declared[1] if declared else _delimiter(sample, self.path)
-        self.dialect = Dialect(self.delimiter, file.encoding, ending_of(first), bool(declared))
+        self.dialect = Dialect(
+            self.delimiter, file.encoding, ending_of(first), bool(declared), file.mark
+        )
         rows = _rows(self._head, self.delimiter, self.path, strict=False)
         self.head = [row for row in rows if any(row.cells)]
         self.width = max(statistics.multimode(len(row.values) for row in self.head), default=1)

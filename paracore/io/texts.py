@@ -4,7 +4,6 @@ import dataclasses
 import itertools
 import os
 import re
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -69,13 +68,6 @@ class Source:
         path = self.path or ""
         form = _EXTENSIONS.get(files.extension(path)) or result_files.format_of(path)
         return "csv" if self.column and form == "text" else form
-
-    def is_read_from(self, other: str) -> bool:
-        """Tells whether the file `other` is the input, even through a link or standard input."""
-        if not (os.path.isfile(other) and (self.is_file or self.path == "-")):
-            return False
-        ours = os.stat(sys.stdin.fileno() if self.path == "-" else self.path or "")
-        return os.path.samestat(ours, os.stat(other))
 
     def settings(self) -> dict[str, Any]:
         """Identifies the file and the way it is read."""

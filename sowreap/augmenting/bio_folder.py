@@ -8,6 +8,7 @@ from pathlib import Path
 
 from paracore.errors import InputError
 from paracore.io.lines import read_lines
+from paracore.io.paths import check_spared
 from paracore.runtime import files
 from sowreap.augmenting import bio, columns, outputs
 from sowreap.augmenting.examples import Addition, Additions, Example
@@ -98,8 +99,7 @@ class FolderDataset:
             raise InputError(f"{output} is a file; as the input is a folder, --output must be too")
         present = [name for name in self._dialects if (folder / name).exists()]
         for name in set(present) & set(self._names):
-            if (folder / name).samefile(self._folder / name):
-                raise InputError(f"--output would overwrite the input, {folder / name}")
+            check_spared(str(self._folder / name), [folder / name])
         if present and not _is_earlier_output(folder):
             raise InputError(
                 f"{folder / present[0]} exists, and augment did not write it; choose another "

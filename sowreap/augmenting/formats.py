@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from paracore.errors import InputError
-from paracore.io import resumable
+from paracore.io import paths, resumable
 from paracore.io.result_files import JSON_EXTENSIONS
 from paracore.io.texts import Source
 from paracore.runtime import files
@@ -27,7 +27,6 @@ _EXTENSIONS = {
 FORMATS = ("auto", *_EXTENSIONS)
 _FOLDER = "folder"
 _FORMAT_OF = {extension: form for form, own in _EXTENSIONS.items() for extension in own}
-_OTHER_EXTENSIONS = (".json", ".conllu", ".md", ".html", ".xml")  # We write none of these.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,11 +55,11 @@ class Input:
 
     def settings(self) -> dict[str, Any]:
         """Identifies the data and the way it is read. The label changes no request."""
-        paths = [Path(self.path)]
+        own = [Path(self.path)]
         if self.format == _FOLDER:
-            paths = [Path(self.path, name) for name in bio_folder.data_files(Path(self.path))]
+            own = [Path(self.path, name) for name in bio_folder.data_files(Path(self.path))]
         read = {"column": self.column, "encoding": self.encoding, "has_header": self.has_header}
-        return {"input": list(map(files.digest, paths)), "input_format": self.format, **read}
+        return {"input": list(map(files.digest, own)), "input_format": self.format, **read}
 
 
 def _check_input(source: Input) -> None:
@@ -79,11 +78,10 @@ def _check_input(source: Input) -> None:
 def _check_output(source: Input, output: str) -> None:
     if output in ("", "-"):
         raise InputError("--output must name a file or a folder")
-    resumable.check_output(
-        output, lambda other: os.path.exists(other) and os.path.samefile(other, source.path)
-    )
+    resumable.check_output(output, source.path)
     form, extension = source.format, files.extension(output)
-    promises_another = extension in _OTHER_EXTENSIONS or _FORMAT_OF.get(extension, form) != form
+    is_own = _FORMAT_OF.get(extension) == form and extension != ".json"  # That is one document.
+    promises_another = not is_own and paths.kind_of(output) is not paths.Kind.PLAIN
     if form == _FOLDER:
         if promises_another:
             raise InputError(f"the output is a folder, as the input is; do not name it {extension}")

@@ -13,7 +13,7 @@ def dialect_of(path: str | Path, encoding: str | None) -> Dialect:
     """Returns a file's encoding, and the ending of its first line."""
     file = TextFile(path, encoding)
     _, first = next(file.lines(), (0, ""))
-    return Dialect(encoding=file.encoding, newline=ending_of(first))
+    return Dialect(encoding=file.encoding, newline=ending_of(first), mark=file.mark)
 
 
 @contextlib.contextmanager

@@ -3,8 +3,6 @@
 import dataclasses
 import hashlib
 import logging
-import os
-import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +11,7 @@ from paracore.errors import InputError
 from paracore.io import journal, resumable
 from paracore.io.items import Serve
 from paracore.io.lines import TextFile
+from paracore.io.paths import Kind, check_spared, kind_of
 from paracore.runtime import files
 from sowreap.rewriting import diff
 from sowreap.rewriting.document import Document
@@ -21,12 +20,7 @@ from sowreap.rewriting.glossary import Glossary, read_terms
 log = logging.getLogger("sowreap")
 
 FORMATS = ("auto", "markdown", "text")
-_MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx", ".qmd", ".rmd")
-_OTHER_FORMATS = re.findall(
-    r"\S+",
-    """.html .htm .xhtml .xml .tex .latex .ltx .rst .adoc .asciidoc .org .typ .ipynb .srt .vtt .po
-    .doc .docx .odt .rtf .pages .pdf .epub .pptx .xls .xlsx .csv .tsv .json .jsonl .yaml .yml""",
-)
+_DOCUMENTS = (Kind.MARKDOWN, Kind.PLAIN)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,22 +41,14 @@ def _is_markdown(flags: Flags) -> bool:
     if flags.input_format != "auto":
         return flags.input_format == "markdown"
     if flags.input == "-":
-        return files.extension(flags.output or "") in _MARKDOWN
-    if (extension := files.extension(flags.input)) in _OTHER_FORMATS:
+        return kind_of(flags.output or "") is Kind.MARKDOWN
+    if (kind := kind_of(flags.input)) not in _DOCUMENTS:
+        extension = files.extension(flags.input)
         raise InputError(
             f"cannot keep the structure of {flags.input}, a {extension} file; convert it to "
             "Markdown, or give --input_format=markdown or text if that is what it holds"
         )
-    return extension in _MARKDOWN
-
-
-def _is_same_file(source: str, target: str) -> bool:
-    """Tells whether writing `target` would replace `source`, even through a link."""
-    if not os.path.exists(target):
-        return Path(source).resolve() == Path(target).resolve()
-    if not (os.path.isfile(target) and (source == "-" or os.path.exists(source))):
-        return False
-    return os.path.samestat(os.stat(0 if source == "-" else source), os.stat(target))
+    return kind is Kind.MARKDOWN
 
 
 def _check_paths(flags: Flags) -> None:
@@ -78,11 +64,10 @@ def _check_paths(flags: Flags) -> None:
         files.is_replaceable(path)
         written = [path, *map(str, resumable.companions(path) if flag == "output" else ())]
         for role, other in taken:
-            if other and any(_is_same_file(other, own) for own in written):
-                raise InputError(f"--{flag} would overwrite the {role}, {other}")
+            check_spared(other, written, flag, role)
         taken += [(flag, own) for own in written]
     extension = files.extension(flags.output or "")
-    if extension in _OTHER_FORMATS and extension != files.extension(flags.input):
+    if kind_of(flags.output or "") not in _DOCUMENTS and extension != files.extension(flags.input):
         raise InputError(
             f"cannot write {flags.output}: the document keeps its own format, so it would not be "
             f"a {extension} file"
@@ -107,12 +92,12 @@ def run(flags: Flags, serve: Serve, settings: Callable[[], resumable.Settings]) 
         job = {"rewrite": hashlib.sha256(ascii(requests).encode()).hexdigest(), **settings()}
     with journal.results(requests, len(requests), "sentence", serve, flags.output, job) as results:
         rewritten = document.rewritten(results)
+        saved = (file.mark + rewritten.text).encode(file.encoding)
         if flags.output:
-            _write(flags.output, rewritten.text.encode(file.encoding))
+            _write(flags.output, saved)
         else:
-            encoding = "utf-8" if sys.stdout.isatty() else file.encoding
             with resumable.opened(None, None) as sink:
-                sink.add(rewritten.text.encode(encoding), 1, 0)
+                sink.add(rewritten.text.encode() if sys.stdout.isatty() else saved, 1, 0)
         if flags.diff:
             name = "standard input" if flags.input == "-" else Path(flags.input).name
             _write(flags.diff, diff.as_html(rewritten, name).encode(errors="replace"))

@@ -201,6 +201,14 @@ def test_a_table_comes_back_in_its_own_form(tmp_path, monkeypatch, delimiter, en
     assert (tmp_path / "out.csv").read_bytes() == saved(map(list.__add__, rows, added))
 
 
+def test_a_big_endian_table_comes_back_big_endian(tmp_path, monkeypatch):
+    monkeypatch.setattr(batching, "CHUNK", 1)
+    (tmp_path / "in.csv").write_bytes("\ufefftext,n\ncafé,1\nb,2\n".encode("utf-16-be"))
+    run(tmp_path / "in.csv", tmp_path / "out.csv")
+    saved = "\ufefftext,n,paraphrase,rank,note\ncafé,1,CAFÉ,1,\nb,2,B,1,\n"
+    assert (tmp_path / "out.csv").read_bytes() == saved.encode("utf-16-be")
+
+
 def test_text_that_comes_from_no_table_stays_text_in_one(tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "=a", "@b": "+c"}')
     run(tmp_path / "in.jsonl", tmp_path / "out.csv")

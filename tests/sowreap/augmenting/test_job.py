@@ -72,3 +72,11 @@ def test_a_killed_job_resumes(augment, models, monkeypatch, tmp_path):
     assert augment("d.csv", TABLE, offered).endswith("one tea,1,1,0.75\none bus,2,2,0.75\n")
     assert [request.text for request in models.asked] == ["a tea", "a bus"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["d.csv", "more_d.csv"]
+
+
+@pytest.mark.parametrize(("name", "text"), [("d.csv", TABLE), ("d.jsonl", '{"text": "a tea"}\n')])
+def test_a_big_endian_file_comes_back_big_endian(run, tmp_path, name, text):
+    (tmp_path / name).write_bytes(f"\ufeff{text}".encode("utf-16-be"))
+    run(name, f"new-{name}")
+    written = (tmp_path / f"new-{name}").read_bytes().decode("utf-16-be")
+    assert written.rfind("\ufeff") == 0 and "a tea" in written

@@ -89,6 +89,15 @@ def test_bad_flags_are_refused_before_any_work(swapping, flags, message):
     assert sorted(os.listdir()) == ["in.md", "link.md", "terms.txt"]
 
 
+@pytest.mark.parametrize(
+    ("saved", "named"), [("utf-16-be", None), ("utf-16-be", "UTF-16"), ("utf-16-le", "utf-16-le")]
+)
+def test_the_byte_order_and_its_mark_are_kept(swapping, saved, named):
+    Path("in.md").write_bytes(f"\ufeff{TEXT}".encode(saved))
+    run(swapping, output="out.md", encoding=named)
+    assert Path("out.md").read_bytes() == f"\ufeff{NEW}".encode(saved)
+
+
 def test_a_killed_job_resumes_unless_its_flags_differ(swapping, monkeypatch):
     def dying(requests):
         if swapping.requests:
