@@ -18,6 +18,7 @@ from sowreap.web import passage, phrases, records
 from sowreap.web.assets import asset
 from sowreap.web.gate import Gate
 from sowreap.web.guard import LOOPBACK, Guard
+from sowreap.web.worker import Step
 
 __all__ = ["LOOPBACK", "create_app"]
 
@@ -57,7 +58,7 @@ def _content(kind: type) -> dict[str, Any]:
 def create_app(
     paraphraser: Paraphraser, usual: Options, waiting: int, is_local: bool = True
 ) -> fastapi.FastAPI:
-    """Returns the web application, in which at most `waiting` requests wait while one is served."""
+    """Returns the web application, which holds at most `waiting` requests beside the first."""
     app, gate = fastapi.FastAPI(title="sowreap", docs_url=None, redoc_url=None), Gate(waiting)
     app.state.gate = gate
     app.add_middleware(Guard, is_local=is_local)
@@ -98,7 +99,8 @@ def create_app(
         changes: dict[str, Any] = {name: x for name, x in given.items() if x is not None}
         shared = dataclasses.replace(usual, **changes)
         groups = await run_in_threadpool(records.grouped, found, shared)
-        steps = [functools.partial(records.serve, paraphraser, group) for group in groups]
+        serve = functools.partial(records.serve, paraphraser)
+        steps = [Step(serve, group, group.options, group.sentences) for group in groups]
         answers = collections.ChainMap(*await gate.run(request, steps))
         lines = [answers[place] for place in range(len(found))]
         text = f"[{','.join(lines)}]" if shape is list else "".join(lines)
@@ -118,13 +120,13 @@ def create_app(
     @app.post("/outline", include_in_schema=False)
     async def outline(request: fastapi.Request) -> dict[str, Any]:
         """Returns a sentence's phrases, and the templates that suit it with an example of each."""
-        text = await _body(request)
 
-        def describe() -> dict[str, Any]:
+        def describe(text: str) -> dict[str, Any]:
             found = phrases.phrases(text, paraphraser.tools.parser)
             return {"phrases": found, "shapes": paraphraser.templates(text)}
 
-        [answer] = await gate.run(request, [describe])
+        step = Step(lambda texts: list(map(describe, texts)), await _body(request))
+        [answer] = await gate.run(request, [step])
         return answer
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)

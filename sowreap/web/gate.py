@@ -1,15 +1,13 @@
-"""Lets requests through to the models one at a time, and turns them away when too many wait."""
+"""Lets requests through to the models, and turns them away when too many wait."""
 
 import asyncio
-import concurrent.futures
-import threading
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import fastapi
 from starlette.requests import ClientDisconnect
 
-T = TypeVar("T")
+from sowreap.web.worker import Step, Worker
 
 RETRY_SECONDS = 5
 
@@ -20,16 +18,12 @@ async def _departure(request: fastapi.Request) -> None:
         pass
 
 
-def _take(steps: Sequence[Callable[[], T]], dropped: threading.Event) -> list[T]:
-    return [step() for step in steps if not dropped.is_set()]
-
-
 class Gate:
     def __init__(self, waiting: int):
         self.room = waiting + 1  # The free places. Only the event loop changes this count.
-        self._worker = concurrent.futures.ThreadPoolExecutor(1)
+        self._worker = Worker()
 
-    async def run(self, request: fastapi.Request, steps: Sequence[Callable[[], T]]) -> list[T]:
+    async def run(self, request: fastapi.Request, steps: Sequence[Step]) -> list[Any]:
         """Returns the result of each step. The request's body must already have been read.
 
         If the client leaves, its place is freed at once and no further step is started.
@@ -39,9 +33,9 @@ class Gate:
         if not self.room:
             message = "the server is busy; try again shortly"
             raise fastapi.HTTPException(503, message, headers={"Retry-After": str(RETRY_SECONDS)})
+        job = self._worker.submit(steps)
         self.room -= 1
-        dropped = threading.Event()
-        work = asyncio.get_running_loop().run_in_executor(self._worker, _take, steps, dropped)
+        work = asyncio.wrap_future(job)
         departure = asyncio.create_task(_departure(request))
         racing: list[asyncio.Future[Any]] = [work, departure]
         try:
@@ -50,7 +44,7 @@ class Gate:
                 raise ClientDisconnect
             return work.result()
         finally:
-            dropped.set()
+            job.cancel()
             work.cancel()
             departure.cancel()
             self.room += 1

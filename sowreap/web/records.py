@@ -85,11 +85,11 @@ def grouped(found: Sequence[items.Item], shared: Options) -> list[Group]:
     return groups
 
 
-def serve(paraphraser: Paraphraser, group: Group) -> dict[int, str]:
-    """Returns the line of JSON that answers each of the group's records, by its place."""
-    run = functools.partial(paraphraser.run, options=group.options)
-    results = items.served(list(group.records.values()), run)
-    return {
-        place: result_files.as_json(result, item.carried)
-        for (place, item), result in zip(group.records.items(), results, strict=True)
-    }
+def serve(paraphraser: Paraphraser, groups: Sequence[Group]) -> list[dict[int, str]]:
+    """Serves groups that have the same options. Each gets its records' lines of JSON, by place."""
+    run = functools.partial(paraphraser.run, options=groups[0].options)
+    results = iter(items.served([x for group in groups for x in group.records.values()], run))
+    return [
+        {place: result_files.as_json(next(results), x.carried) for place, x in own.records.items()}
+        for own in groups
+    ]

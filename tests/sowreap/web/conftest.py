@@ -39,6 +39,7 @@ class Server:
     def __init__(self):
         self.tools = types.SimpleNamespace(parser=Parser())
         self.asked, self.held, self.broken = [], set(), False
+        self.batches, self.fatal = [], set()
         self.url, self.port, self.gate = "", 0, None
 
     def until(self, condition):
@@ -58,6 +59,9 @@ class Server:
         self._check()
         self.asked += [(request, options) for request in asked]
         self.until(lambda: not any(str(request.text) in self.held for request in asked))
+        self.batches.append([request.text for request in asked])
+        if any(str(request.text) in self.fatal for request in asked):
+            raise RuntimeError("the models have failed")
         return list(map(self._result, asked))
 
     def _check(self):

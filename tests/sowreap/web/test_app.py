@@ -76,6 +76,39 @@ def test_a_full_queue_answers_503_and_recovers(server):
     assert call(server, "paraphrase", '{"text": "A b."}')[0] == 200
 
 
+def queued(server, *records):
+    """Returns the answers to requests that all wait while an earlier one is served."""
+    server.held.add("First one.")
+    server.gate.room = len(records) + 1
+    with concurrent.futures.ThreadPoolExecutor(len(records) + 1) as pool:
+        pool.submit(call, server, "paraphrase", '{"text": "First one."}')
+        server.until(lambda: server.asked and server.gate.room == len(records))
+        calls = []
+        for record in records:
+            calls.append(pool.submit(call, server, "paraphrase", json.dumps(record)))
+            server.until(lambda: server.gate.room == len(records) - len(calls))
+        server.held.clear()
+    return [own.result()[:2] for own in calls]
+
+
+def test_waiting_requests_are_served_together_and_answered_as_if_alone(server):
+    asked = [{"text": "A b.", "label": 1}, {"text": "C d.", "seed": 1}]
+    asked += [[{"text": "E f.", "length": "soon"}, {"text": 7}, {"text": "G h.", "label": 2}]]
+    together = queued(server, *asked)
+    assert [[text for text in batch if text != 7] for batch in server.batches[1:]] == [
+        ["A b.", "E f.", "G h."],
+        ["C d."],
+    ]
+    assert together == [call(server, "paraphrase", json.dumps(own))[:2] for own in asked]
+
+
+def test_a_request_that_crashes_the_models_spares_its_neighbours(server):
+    server.fatal.add("C d.")
+    answers = queued(server, *({"text": text} for text in ("A b.", "C d.", "E f.")))
+    assert [status for status, _ in answers] == [200, 500, 200]
+    assert server.batches[1] == ["A b.", "C d.", "E f."] and "Well E f." in answers[2][1]
+
+
 def test_openapi_describes_both_records(server):
     route = json.loads(call(server, "openapi.json")[1])["paths"]["/paraphrase"]["post"]
     asked, answered = (
