@@ -40,7 +40,7 @@ def _values(
             suite.analysis.tools.encoder.neighbours,
         )
         synonyms = (
-            {*suite.synonyms.get(word, ()), *neighbours(word, _NEIGHBOURS)} - present
+            {*suite.synonyms.of(word), *neighbours(word, _NEIGHBOURS)} - present
             for word in words
             if word.islower() and is_content_word(word)
         )

@@ -42,7 +42,7 @@ _CONSTRAINTS = flags.DEFINE_list(
 )
 _DIVERSE = flags.DEFINE_bool("diverse", False, "Use Kumar et al.'s diverse decoding, a baseline.")
 _EXPANDER = flags.DEFINE_string("expander", None, "A scpn_parses run, to make --model into SCPN.")
-_WORDNET = flags.DEFINE_string("wordnet", None, "WordNet's folder, or none; by default Debian's.")
+_WORDNET = flags.DEFINE_string("wordnet", None, "WordNet's folder, such as /usr/share/wordnet.")
 _FORMAT = flags.DEFINE_enum("format", "text", ["text", "json"], "The report's format.")
 _EXPERIMENT = flags.DEFINE_enum("experiment", None, list(_EXPERIMENTS), "The paper to follow.")
 _PARTS = flags.DEFINE_list("parts", None, "The experiment's parts to run; by default all.")

@@ -55,11 +55,11 @@ class _Lemma:
 class Meteor:
     def __init__(self, synonyms: Synonyms):
         self._synonyms, self._stemmer = synonyms, PorterStemmer()
-        source = "wordnet" if synonyms else "none"
+        source = "wordnet" if synonyms.parts else "none"
         self.signature = f"stem:porter|synonyms:{source}|nltk:{metadata.version('nltk')}"
 
     def synsets(self, word: str) -> list[_Lemma]:
-        return [_Lemma(other) for other in self._synonyms.get(word, ())]
+        return [_Lemma(other) for other in self._synonyms.of_base_forms(word)]
 
     def __call__(self, output: str, reference: str) -> float:
         return meteor_score.single_meteor_score(

@@ -38,15 +38,30 @@ def test_rouge_and_its_inflated_form():
     )
 
 
-def test_meteor_matches_stems_and_wordnets_synonyms(tmp_path):
+@pytest.fixture
+def synonyms(tmp_path):
     for name in ("noun", "verb", "adj", "adv"):
         (tmp_path / f"data.{name}").write_text("  1 Licence\n")
-    (tmp_path / "data.adj").write_text("001 00 a 03 big(a) 0 Vast 1 very_large 0 000 | gloss\n")
-    synonyms = wordnet.read_synonyms(str(tmp_path))
-    assert synonyms == {"big": {"vast"}, "vast": {"big"}}
+        (tmp_path / f"{name}.exc").write_text("")
+    (tmp_path / "data.adj").write_text("001 00 a 03 big(a) 0 vast 1 very_large 0 000 | gloss\n")
+    (tmp_path / "data.verb").write_text("002 00 v 03 run 0 dash 0 Zoom 0 000 | gloss\n")
+    (tmp_path / "verb.exc").write_text("ran run\n")
+    return wordnet.read_synonyms(str(tmp_path))
+
+
+def test_meteor_matches_stems_and_wordnets_synonyms(synonyms):
     pair = "big dogs ran home", "vast dog ran home"
     assert overlap.Meteor(synonyms)(*pair) == pytest.approx(1 - 0.5 * (1 / 4) ** 3)
-    assert overlap.Meteor({})(*pair) == pytest.approx(0.75 * (1 - 0.5 * (1 / 3) ** 3))
+    plain = overlap.Meteor(wordnet.read_synonyms(None))
+    assert plain(*pair) == pytest.approx(0.75 * (1 - 0.5 * (1 / 3) ** 3))
+    assert "synonyms:none" in plain.signature
+
+
+def test_meteor_looks_up_a_words_base_forms(synonyms):
+    assert overlap.Meteor(synonyms)("dogs ran", "dogs dash") == pytest.approx(1 - 0.5 / 2**3)
+    assert synonyms.of_base_forms("vaster") == {"big", "vast"}
+    assert synonyms.of_base_forms("dasher") == set()  # Only an adjective has that ending.
+    assert synonyms.of("run") == {"dash", "zoom"} and not synonyms.of("ran")
 
 
 @pytest.mark.parametrize(
