@@ -95,6 +95,27 @@ def _earlier(partial: Path, progress: Path, job: Settings | None) -> dict[str, i
 
 
 @contextlib.contextmanager
+def _locked(lock: Path, path: str) -> Iterator[None]:
+    """Holds the lock of the output `path`, and deletes its file before another job can take it."""
+    held = filelock.FileLock(lock, timeout=0)
+    try:
+        held.acquire()
+    except filelock.Timeout as error:
+        raise InputError(f"another job is writing {path}") from error
+    try:
+        yield
+    finally:
+        try:
+            lock.unlink(missing_ok=True)
+        except PermissionError:  # Windows deletes no open file, so there it is safe to wait.
+            held.release()
+            with contextlib.suppress(OSError):
+                lock.unlink()
+        finally:
+            held.release()
+
+
+@contextlib.contextmanager
 def staged(path: str, job: Settings | None) -> Iterator[Output]:
     """Opens the partial file beside `path`, which only the same `job` may resume.
 
@@ -103,11 +124,7 @@ def staged(path: str, job: Settings | None) -> Iterator[Output]:
     target = Path(path).resolve()
     partial, progress, lock = companions(path)
     with files.writing(path), contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(filelock.FileLock(lock, timeout=0))
-        except filelock.Timeout as error:
-            raise InputError(f"another job is writing {path}") from error
-        stack.callback(lock.unlink, missing_ok=True)
+        stack.enter_context(_locked(lock, path))
         state = _earlier(partial, progress, job)
         journal = (progress, fingerprint(job)) if job else None
         closing = stack.enter_context(contextlib.ExitStack())

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+from pathlib import Path
 
 import filelock
 import pytest
@@ -334,3 +335,21 @@ def test_a_text_gets_its_lines_number_beside_its_id(tmp_path):
 def test_nothing_is_written_under_the_name_of_another_format(numbers, tmp_path, name):
     with pytest.raises(InputError, match="name it"):
         run(numbers[0], tmp_path / name)
+
+
+def test_a_job_ends_cleanly_where_an_open_file_cannot_be_deleted(tmp_path, monkeypatch):
+    """Windows is such a system."""
+
+    def unlink(path, missing_ok=False, really=Path.unlink):
+        if path.suffix == ".lock":
+            try:
+                with filelock.FileLock(path, timeout=0):
+                    pass
+            except filelock.Timeout as error:
+                raise PermissionError("another process is using the file") from error
+        really(path, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", unlink)
+    (tmp_path / "in.txt").write_text("We left.\n")
+    run(tmp_path / "in.txt", tmp_path / "out.jsonl")
+    assert {path.name for path in tmp_path.iterdir()} == {"in.txt", "out.jsonl"}
