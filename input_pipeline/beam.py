@@ -2,12 +2,17 @@
 
 import functools
 import json
+import os
+import re
 import shlex
+import tempfile
 from collections.abc import Iterator, Sequence
+from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
+from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions, StandardOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from etils import epath
 
@@ -21,6 +26,7 @@ from paracore.syntax.loading import load_parser
 @functools.lru_cache(maxsize=1)
 def _annotator(job: str) -> Annotator:
     """Returns the job's annotator, which each worker process loads once."""
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Workers may share a GPU.
     parser, encoder, findings = json.loads(epath.Path(job).read_text())
     return Annotator(load_parser(parser), WordEncoder(encoder), findings)
 
@@ -28,6 +34,19 @@ def _annotator(job: str) -> Annotator:
 def _annotated(chunk: str, job: str) -> Iterator[tuple[str, dict[str, Any]]]:
     origin, rows = json.loads(epath.Path(chunk).read_text())
     return (records.keyed(r | origin) for r in _annotator(job)([Pair(*row) for row in rows]))
+
+
+def add_requirements(options: PipelineOptions, folder: Path) -> None:
+    """Has workers that are sent the wheel install the `train` extra, which Beam would leave out."""
+    setup = options.view_as(SetupOptions)
+    if not setup.extra_packages or setup.requirements_file:
+        return
+    declared = metadata.requires("sowreap") or []
+    found = (re.fullmatch(r'(.+)(;| and) extra == "train"', line) for line in declared)
+    path = folder / "requirements.txt"
+    path.write_text("".join(f"{match[1]}\n" for match in found if match), "utf-8")
+    setup.requirements_file = str(path)
+    setup.requirements_cache = setup.requirements_cache or "skip"  # The workers download them.
 
 
 class Staging:
@@ -55,7 +74,11 @@ class Staging:
         runner = None if parsed.view_as(StandardOptions).runner else FnApiRunner()
         built = self.folder / "pairs"
         built.rmtree(missing_ok=True)
-        records.write_records(self.folder, self._transform, beam_options=parsed, beam_runner=runner)
+        with tempfile.TemporaryDirectory() as local:
+            add_requirements(parsed, Path(local))
+            records.write_records(
+                self.folder, self._transform, beam_options=parsed, beam_runner=runner
+            )
         for version in built.iterdir():
             (target := epath.Path(output) / "pairs" / version.name).mkdir(parents=True)
             for path in version.iterdir():

@@ -101,6 +101,23 @@ def test_two_beam_workers_give_the_same_records(prepared, tmp_path, parser, enco
                 assert np.allclose(a, b, atol=1e-4, equal_nan=True) if is_float else np.all(a == b)
 
 
+def test_workers_that_are_sent_the_wheel_install_its_train_extra(tmp_path):
+    from packaging.requirements import Requirement
+
+    from input_pipeline import beam
+
+    def requirements_file(*flags):
+        beam.add_requirements(options := beam.PipelineOptions(list(flags)), tmp_path)
+        return options.view_as(beam.SetupOptions).requirements_file
+
+    with open(requirements_file("--extra_package=a.whl")) as lines:
+        wanted = [Requirement(line.strip()) for line in lines]
+    names = {own.name for own in wanted if not own.marker or own.marker.evaluate()}
+    assert "tensorflow-datasets" in names and len(names & {"tensorflow", "tensorflow-cpu"}) == 1
+    assert "fastapi" not in names and requirements_file() is None
+    assert requirements_file("--extra_package=a.whl", "--requirements_file=mine") == "mine"
+
+
 def test_a_folder_that_only_looks_like_ours_is_left_alone(tmp_path, parser, encoder):
     theirs = [tmp_path / "out" / name / "mine.txt" for name in ("unfinished", "pairs")]
     for path in (*theirs, tmp_path / "in.tsv"):
