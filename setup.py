@@ -56,6 +56,7 @@ setup(
         "sentencepiece>=0.2.1",
         "tokenizers>=0.20,<1",  # Version 1 has another interface.
         "tqdm>=4.66",
+        "zstandard>=0.22",
     ],
     extras_require={
         "train": [
@@ -75,6 +76,7 @@ setup(
         ],
         "stanza": ["stanza>=1.15"],
         "beam": ["apache-beam>=2.78", "etils[epath]"],
+        "dataflow": ["apache-beam[gcp]>=2.78", "etils[epath]"],
         "web": ["fastapi>=0.115", "pydantic>=2", "starlette>=0.40", "uvicorn>=0.30"],
         "dev": [
             "import-linter",

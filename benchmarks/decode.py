@@ -51,7 +51,7 @@ def main() -> None:
     jobs = sorted(_jobs(), key=lambda job: len(bare.inputs(job)["ids"]))
     inputs = [bare.inputs(job)["ids"] for job in jobs]
     limit = max(bare.example(job)["limit"] for job in jobs)
-    base = stored.spec["base"]
+    base = stored.spec["base"].partition("@")[0]  # Transformers takes no commit in a name.
     model = peers.with_weights(base, lora.merge(bare.base, stored.params))
     others = peers.ctranslate2_engines(model, base, _BEAMS)
     others["transformers"] = peers.transformers_engine(model, _BEAMS)

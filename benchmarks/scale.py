@@ -12,7 +12,7 @@ from pathlib import Path
 
 import timing
 
-from paracore.runtime import devices
+from paracore.runtime import caches
 from sowreap_cli import cli
 
 
@@ -25,7 +25,7 @@ def _measure(lines: list[str]) -> dict[str, float]:
         seconds, (_, status, usage) = timing.timed(lambda: os.wait4(process.pid, 0))
     if status:
         sys.exit("paraphrase failed")
-    traces = len(list((devices.cache_dir() / "traces").iterdir()))
+    traces = len(list((caches.root() / "traces").iterdir()))
     return {"seconds": seconds, "gigabytes": usage.ru_maxrss / 2**20, "cached_shapes": traces}
 
 

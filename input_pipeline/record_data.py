@@ -14,7 +14,7 @@ from input_pipeline import prepare, records, survey
 from input_pipeline.records import Record
 from paracore.errors import InputError
 from paracore.judging.similarity import WordEncoder
-from paracore.runtime import devices
+from paracore.runtime import caches
 from paracore.syntax.loading import load_parser
 from paracore.training.task import Data, Example
 
@@ -32,7 +32,7 @@ Convert = Callable[[Record, bool, np.random.Generator], Iterable[Example]]
 def _prepared_sample() -> Path:
     parser, encoder = load_parser(), WordEncoder()
     key = hashlib.sha256(SAMPLE.read_bytes() + f"{parser.name} {encoder.name}".encode()).hexdigest()
-    folder = devices.cache_dir() / f"sample-{records.RECORDS_VERSION}-{key[:12]}"
+    folder = caches.root() / f"sample-{records.RECORDS_VERSION}-{key[:12]}"
     settings = survey.Settings(reversible=("sample",), dev_share=0.1)
     prepare.prepare([SAMPLE], folder, settings, parser, encoder)
     return folder

@@ -51,8 +51,10 @@ def _drop_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def run(main: Callable[[], None]) -> None:
+def run(main: Callable[[], None], shares_gpu: bool = True) -> None:
     """Parses the flags, calls `main` and exits with its status."""
+    if shares_gpu:  # JAX would take 75% of its memory at once, and leave none for a second job.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     _keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Like files, it is UTF-8 in any locale.

@@ -27,17 +27,19 @@ def main() -> None:
     if config is None:
         raise InputError("name a config, as in --config=configs/reap.py")
     from input_pipeline.stream import Stream
-    from paracore.runtime import devices, files
+    from paracore.runtime import files, hosts
     from paracore.training import trainer
+    from paracore.training.bases import pin_base
     from paracore.training.config import config_of_run
-    from sowreap.registry import task_for
+    from sowreap.registry import KINDS, task_for
 
     if (_DETECT.value or _COORDINATOR.value) and not config.data:
         raise InputError("several processes need prepared records as --config.data")
-    devices.join_hosts(_COORDINATOR.value, _PROCESSES.value, _PROCESS.value, _DETECT.value)
+    hosts.join(_COORDINATOR.value, _PROCESSES.value, _PROCESS.value, _DETECT.value)
     file = Path(config_flags.get_config_filename(flags.FLAGS["config"]))
     workdir = files.local_folder(_WORKDIR.value or f"runs/{file.stem}", "--workdir")
     config = config_of_run(config, workdir, config_flags.get_override_values(flags.FLAGS["config"]))
+    pin_base(config, workdir, KINDS)
     task = task_for(config)
     print(trainer.train(task, Stream(task), workdir, _PROFILE.value))
 
@@ -54,4 +56,4 @@ def with_shipped_config(before: str, argument: str) -> str:
 
 if __name__ == "__main__":
     sys.argv[1:] = map(with_shipped_config, sys.argv, sys.argv[1:])
-    cli.run(main)
+    cli.run(main, shares_gpu=False)

@@ -1,45 +1,16 @@
-"""Everything that knows about devices and hosts: pmap, replication and the compilation cache."""
+"""Everything that knows about devices: pmap, replication and the precision of products."""
 
 import functools
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
-from jax.experimental.compilation_cache import compilation_cache
 
-from paracore.errors import InputError
+from paracore.runtime import caches
 
 PyTree = Any
 _AXIS = "devices"
-
-
-def cache_dir() -> Path:
-    """Returns the folder for compiled code: $SOWREAP_CACHE, or sowreap in the user's cache."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sowreap"
-    return Path(os.environ.get("SOWREAP_CACHE") or default)
-
-
-def join_hosts(coordinator: str | None, count: int | None, index: int | None, detect: bool) -> None:
-    """Joins the other processes of a job, if asked to. It must come before any use of a device."""
-    given = [value is not None for value in (coordinator, count, index)]
-    if not detect and not any(given):
-        return
-    if not detect and not (all(given) and 0 <= (index or 0) < (count or 0)):
-        raise InputError("give --coordinator=HOST:PORT, --processes=N and --process=0 to N - 1")
-    jax.config.update("jax_enable_preemption_service", False)  # It would swallow SIGTERM.
-    try:
-        jax.distributed.initialize(
-            coordinator,
-            count,
-            index,
-            cluster_detection_method=None if detect else "deactivate",
-            coordinator_bind_address=coordinator,  # The default would bind every interface.
-        )
-    except (RuntimeError, ValueError) as error:
-        raise InputError(f"cannot join the other processes: {error}") from error
 
 
 def is_first_host() -> bool:
@@ -54,16 +25,36 @@ def hosts_agree(value: int) -> bool:
     return not unreplicate(spread(replicate(np.int32(value))))
 
 
+def in_full_precision(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Keeps float32 products in float32, unless the user has given JAX another precision.
+
+    A TPU would round their operands to bfloat16, and a recent GPU to TF32.
+    """
+
+    @functools.wraps(function)
+    def traced(*args: Any) -> Any:
+        if jax.default_backend() == "cpu" or jax.config.values["jax_default_matmul_precision"]:
+            return function(*args)
+        with jax.default_matmul_precision("highest"):
+            return function(*args)
+
+    return traced
+
+
 def parallel(
     function: Callable[..., Any], donate: tuple[int, ...] = (), across_hosts: bool = False
 ) -> Callable[..., Any]:
     """Maps `function` over the devices of this host or all hosts, caching compiled code on disk."""
-    if jax.config.values["jax_compilation_cache_dir"] is None:
-        jax.config.update("jax_compilation_cache_dir", str(cache_dir() / "xla"))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
-        compilation_cache.reset_cache()
+    is_cold = caches.prepare()
+
+    @functools.wraps(function)
+    def traced(*args: Any) -> Any:
+        if is_cold:
+            caches.announce_compiling()
+        return in_full_precision(function)(*args)
+
     chosen = None if across_hosts or jax.process_count() == 1 else jax.local_devices()
-    return jax.pmap(function, axis_name=_AXIS, donate_argnums=donate, devices=chosen)
+    return jax.pmap(traced, axis_name=_AXIS, donate_argnums=donate, devices=chosen)
 
 
 def total(tree: PyTree) -> PyTree:

@@ -15,7 +15,7 @@ import flax
 import jax
 
 from paracore.errors import InputError
-from paracore.runtime import devices, files
+from paracore.runtime import caches, devices, files
 
 _PACKAGES = ("paracore", "sowreap_jax", "cpgn_jax", "sowreap")
 _tracing = threading.Lock()  # The lock keeps two batches from both tracing a new shape.
@@ -35,16 +35,14 @@ def _exported(function: Callable[..., Any], identity: str, shapes: Any) -> jax.e
     leaves, structure = jax.tree.flatten(shapes)
     settings = jax.default_backend(), jax.config.values["jax_default_matmul_precision"]
     described = f"{identity} {settings} {structure} {[(x.shape, x.dtype.num) for x in leaves]}"
-    path = (
-        devices.cache_dir()
-        / "traces"
-        / hashlib.sha256(code_digest() + described.encode()).hexdigest()
-    )
+    path = caches.root() / "traces" / hashlib.sha256(code_digest() + described.encode()).hexdigest()
     with contextlib.suppress(OSError):
         content = path.read_bytes()
         if hashlib.sha256(content[32:]).digest() == content[:32]:
             return jax.export.deserialize(bytearray(content[32:]))
-    flat = jax.jit(lambda *given: function(*jax.tree.unflatten(structure, given)))
+    caches.announce_compiling()
+    exact = devices.in_full_precision(function)
+    flat = jax.jit(lambda *given: exact(*jax.tree.unflatten(structure, given)))
     exported = jax.export.export(flat)(*leaves)
     with contextlib.suppress(OSError, InputError):  # An unwritable cache is not an error.
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -48,7 +48,7 @@ def test_a_full_disk_gets_one_line():
 
 
 def test_with_no_network_a_cached_model_works_and_a_missing_one_is_named(tools, monkeypatch):
-    def offline(*_):
+    def offline(*_, **__):
         raise ConnectionError("429: too many requests")
 
     monkeypatch.setattr(hub.huggingface_hub, "hf_hub_download", offline)
@@ -57,3 +57,14 @@ def test_with_no_network_a_cached_model_works_and_a_missing_one_is_named(tools, 
         hub.MissingModelError, match=r"config\.json of nobody/nothing.*too many requests"
     ):
         hub.read_config("nobody/nothing")
+
+
+@pytest.mark.parametrize(("shares", "setting"), [(True, "false"), (False, "None")])
+def test_a_command_that_shares_a_gpu_takes_its_memory_only_as_needed(shares, setting):
+    name = "XLA_PYTHON_CLIENT_PREALLOCATE"
+    main = f"lambda: print(os.getenv({name!r}))"
+    program = f"import os; from sowreap_cli import cli; cli.run({main}, {shares})"
+    own = {key: value for key, value in os.environ.items() if key != name}
+    assert subprocess.check_output([sys.executable, "-c", program], env=own, text=True).split() == [
+        setting
+    ]
