@@ -17,7 +17,7 @@ import jax.numpy as jnp
 import numpy as np
 from flax import traverse_util
 
-from paracore.runtime import devices
+from paracore.runtime import caches
 
 Params = dict[str, Any]
 
@@ -54,7 +54,7 @@ def _write(folder: Path, params: Params) -> None:
 
 def cached(key: str, build: Callable[[], Params]) -> Params:
     """Returns the weights under `key`, which are built if they are missing or cut short."""
-    folder = devices.cache_dir() / "weights" / key
+    folder = caches.root() / "weights" / key
     with contextlib.suppress(OSError, ValueError, EOFError):
         return _read(folder)
     shutil.rmtree(folder, ignore_errors=True)
