@@ -9,8 +9,7 @@ from sowreap_cli.configs import cpgn, reap
 
 
 def get_config() -> ConfigDict:
-    config, lstm = reap.get_config(), cpgn.get_config()
-    del config.model, config.coverage
-    config.update(task="reap_lstm", model=lstm.model)
-    config.update(learning_rate=lstm.learning_rate, clip_norm=lstm.clip_norm)
+    config = reap.get_config()
+    del config.model, config.coverage, config.coverage_start  # The rest of the recipe is REAP's.
+    config.update(task="reap_lstm", model=cpgn.get_config().model)
     return config

@@ -1,4 +1,4 @@
-"""The plain transformer of SOW-REAP's paper: REAP without orders or coverage.
+"""The plain transformer of SOW-REAP's paper: REAP and its recipe, without orders.
 
 python launch/train.py --config=configs/transformer.py --config.data=RECORDS
 """
@@ -11,5 +11,4 @@ from sowreap_cli.configs import reap
 def get_config() -> ConfigDict:
     config = reap.get_config()
     config.model.use_order = False
-    config.coverage = False
     return config

@@ -58,7 +58,7 @@ class ReapTask(Task):
     def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
         network = self.model.network
         if isinstance(network, OrderedTransformer):
-            return loss_with_coverage(network, params, batch, context, self.config.coverage)
+            return loss_with_coverage(network, params, batch, context, self.config)
         return losses.likelihood(network, params, batch, context)
 
     def inspect(self, params: Params) -> Inspection:

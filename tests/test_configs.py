@@ -119,6 +119,12 @@ def test_a_model_has_room_for_a_length_that_is_not_enforced(make_task, name):
     assert make_task(name).model.example(job)["limit"] > 40
 
 
+@pytest.mark.parametrize("name", ["transformer", "reap_lstm"])
+def test_a_baseline_has_reaps_recipe(name):
+    ours, reap = (importlib.import_module(f"configs.{n}").get_config() for n in (name, "reap"))
+    assert {key for key in ours if ours[key] != reap[key]} <= {"task", "model"}
+
+
 def test_lrpe_counts_positions_in_the_unit_of_the_wanted_length(make_task):
     task = make_task("lrpe")
     network, params = task.model.network, {"params": random_params(task)}

@@ -142,13 +142,15 @@ def test_coverage_sums_all_earlier_steps_and_skips_padding():
     ]
 
 
-def test_training_has_coverage_and_dropout_and_the_dev_loss_has_neither(paper):
+def test_training_has_late_coverage_and_dropout_and_the_dev_loss_has_neither(paper):
     batch = batching.stack(paper.data.dev(), 12, 32)
     params, loss = paper.initial_params(0), jax.jit(paper.loss)
     dev = loss(params, None, batch, None)
     assert dev.total == dev.parts["nll"]
-    noisy = loss(params, None, batch, StepContext(jax.random.key(0), np.arange(12), np.float32(0)))
-    assert noisy.total == pytest.approx(noisy.parts["nll"] + noisy.parts["coverage"])
+    for progress, weight in ((0.1, 0), (0.3, 1), (0.5, 0.5), (0.7, 0)):
+        context = StepContext(jax.random.key(0), np.arange(12), np.float32(progress))
+        noisy = loss(params, None, batch, context)
+        assert noisy.total == pytest.approx(noisy.parts["nll"] + weight * noisy.parts["coverage"])
     assert noisy.parts["coverage"] > 0 and noisy.parts["nll"] != dev.total
 
 
