@@ -66,6 +66,9 @@ def _score(paraphraser: Paraphraser, suite: Suite, total: int) -> None:
         outputs = read(_OUTPUTS.value)
     elif model_flags.MODEL.value == "copy":
         outputs = [[source] for source in suite.sources]
+    elif model_flags.MODEL.value == "permuted":
+        options = search_flags.options()
+        outputs = order_sources.permuted_sources(_ORDERS.value, suite, options.num, options.seed)
     else:
         system = evaluation.system(paraphraser, _EXPANDER.value)
         pipeline, options = (
@@ -108,7 +111,7 @@ def main() -> None:
     )
     if _EXPERIMENT.value == "cpgn":
         sources, references = map(cpgn_experiments.natural, (sources, references))
-    model = "auto" if model_flags.MODEL.value == "copy" else model_flags.MODEL.value
+    model = "auto" if model_flags.MODEL.value in ("copy", "permuted") else model_flags.MODEL.value
     chosen = model_flags.load(evaluation.one_family(model, _ORDERS.value, _CONSTRAINTS.value))
     suite = Suite(sources, references, Analysis(chosen.tools), _WORDNET.value)
     scoring.add_measures(suite)

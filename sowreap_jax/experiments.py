@@ -11,24 +11,26 @@ from paracore.text import lexical
 from paracore.types import Options, Result
 from sowreap_jax import order_sources
 
-_NUM = 10
+_NUM, _TOP_K = 10, 20  # The paper takes ten outputs, and decodes with top-k unless a row says not.
+_BEAM = {"top_k": None, "beam": 10}
 _MODELS = {"reap": "SOW-REAP", "reap_t5": "SOW-REAP, T5"}
 # Each row of the main table has a system, its options, and the paper's figures for the columns.
 _ROWS: dict[str, tuple[str, dict[str, Any], str]] = {
-    "SCPN": ("scpn", {}, "21.3, 53.2, 30.3, 51.0, 40.6, 35.9, 63.4"),
+    "SCPN": ("scpn", {"top_k": None}, "21.3, 53.2, 30.3, 51.0, 40.6, 35.9, 63.4"),
     "transformer, top-k": (
         "transformer",
-        {"decoding": "n_best", "top_k": 20},
+        {"decoding": "n_best"},
         "32.8, 63.1, 41.4, 63.3, 12.7, 50.7, 35.4",
     ),
-    "transformer, beam": ("transformer", {"decoding": "n_best"}, ""),
+    "transformer, beam": ("transformer", {"decoding": "n_best", **_BEAM}, ""),
     "diverse decoding": (
         "transformer",
-        {"decoding": "diverse"},
+        {"decoding": "diverse", "top_k": None},
         "24.8, 56.8, 33.2, 56.4, 21.3, 34.2, 58.1",
     ),
     "SOW-REAP, LSTM": ("reap_lstm", {}, "27.0, 57.9, 34.8, 57.5, 31.7, 46.2, 53.9"),
     "SOW-REAP": ("reap", {}, "30.9, 62.3, 40.2, 61.7, 15.9, 38.0, 57.9"),
+    "SOW-REAP, beam": ("reap", _BEAM, ""),
     "SOW-REAP, T5": ("reap_t5", {}, ""),
 }
 _COLUMNS = {
@@ -56,13 +58,14 @@ def _ten(
     name: str,
     kind: str = "sow",
     decoding: Decoding = "usual",
-    top_k: int | None = None,
+    top_k: int | None = _TOP_K,
+    beam: int | None = None,
 ) -> list[Result]:
-    """Returns up to ten outputs per input. With a single order, they are one search's ten best."""
+    """Returns up to ten outputs per input. With a single order, they all come from one search."""
     asked = order_sources.requests_for(kind, bench.suite, _NUM, bench.seed)
     if kind not in ("sow", "random"):
         decoding = "n_best"
-    options = Options(_NUM, nofilter=True, top_k=top_k)
+    options = Options(_NUM, nofilter=True, beam=beam, top_k=top_k)
     return order_sources.merged(bench.results(name, asked, options, decoding))
 
 
@@ -74,9 +77,12 @@ def main_table(bench: Bench) -> str:
         if bench.has(name):
             outputs = texts_of(_ten(bench, name, **changes))
             table.add(row, suite.scores(outputs, list(_COLUMNS)), paper)
-    for plain in ("transformer, top-k", "transformer, beam"):
-        table.claim("self_bleu", plain, "SOW-REAP")
-        table.claim("self_wer", "SOW-REAP", plain)
+    for plain, ordered in (
+        ("transformer, top-k", "SOW-REAP"),
+        ("transformer, beam", "SOW-REAP, beam"),
+    ):
+        table.claim("self_bleu", plain, ordered)
+        table.claim("self_wer", ordered, plain)
     table.claim("rejected", "diverse decoding", "SOW-REAP")
     return table.write(bench.folder / "main")
 
@@ -84,6 +90,9 @@ def main_table(bench: Bench) -> str:
 def order_ablation(bench: Bench) -> str:
     columns = {"oracle_perplexity": "perplexity", "oracle_bleu": "BLEU"}
     suite, table = bench.suite, reports.Table("Oracle scores by the source of orders", columns)
+    for kind in ("monotone", "random", "pseudo_gold"):
+        outputs = order_sources.permuted_sources(kind, suite, _NUM, bench.seed)
+        table.add(f"no model, {kind.replace('_', '-')}", suite.scores(outputs, ["oracle_bleu"]))
     for name in filter(bench.has, _MODELS):
         rows = {kind: f"{_MODELS[name]}, {kind.replace('_', '-')}" for kind in _ABLATION}
         for kind, paper in _ABLATION.items():
@@ -107,6 +116,8 @@ def _following(bench: Bench) -> str:
         return ""
     table = reports.Table(f"Following the order of {len(chosen.sources)} references", columns)
     table.add("copy", chosen.scores([[source] for source in chosen.sources], list(columns)))
+    permuted = order_sources.permuted_sources("reference", chosen, 1, bench.seed)
+    table.add("no model", chosen.scores(permuted, list(columns)))
     asked = order_sources.requests_for("reference", chosen, 1, bench.seed)
     for name in filter(bench.has, _MODELS):
         outputs = texts_of(bench.results(name, asked, Options(1, nofilter=True)))

@@ -74,7 +74,7 @@ def test_sow_reaps_experiments_are_written_and_decoded_once(run, tmp_path, caplo
     text, decoded = run(sowreap.PARTS, ["reap_t5", "reap", "transformer"])
     assert "--runs has no scpn" in caplog.text
     rows = json.loads((tmp_path / "main.json").read_text())["rows"]
-    assert len(rows) == 6 and rows["copy"]["oracle_bleu"] == rows["SOW-REAP"]["oracle_bleu"]
+    assert len(rows) == 7 and rows["copy"]["oracle_bleu"] == rows["SOW-REAP"]["oracle_bleu"]
     assert re.search(r"BLEU: SOW-REAP, pseudo-gold > SOW-REAP, sow .* holds", text)
     assert re.search(r"BLEU: SOW-REAP, sow > SOW-REAP, monotone .* not shown", text)
     series = json.loads((tmp_path / "compliance.json").read_text())["series"]
@@ -82,6 +82,33 @@ def test_sow_reaps_experiments_are_written_and_decoded_once(run, tmp_path, caplo
     assert (tmp_path / "compliance.png").read_bytes().startswith(b"\x89PNG")
     assert "X Y -> Y X" in text and "the paper, on other data" in text
     assert run(sowreap.PARTS, ["reap_t5", "reap", "transformer"]) == (text, decoded)
+
+
+def test_sow_reap_is_decoded_as_the_baseline_that_it_is_compared_with(make_suite, tmp_path):
+    searches = {"reap": set(), "transformer": set()}
+
+    def system(name):
+        def noting(asked, options):
+            searches[name].add((options.top_k, options.beam))
+            return Obedient().run(asked, options)
+
+        return System(name, lambda decoding: types.SimpleNamespace(run=noting))
+
+    suite = make_suite(*zip(*PAIRS, strict=True))
+    sowreap.main_table(Bench(tmp_path, suite, {name: system(name) for name in searches}))
+    assert searches["reap"] == {(20, None), (None, 10)} < searches["transformer"]
+
+
+def test_the_baseline_with_no_model_permutes_the_sources_own_words(make_suite):
+    sources = ["On Monday the well-known cat didn't eat.", "on monday the cat did n't eat ."]
+    suite = make_suite(sources, ["The well-known cat didn't eat on Monday."] * 2)
+    assert order_sources.permuted_sources("monotone", suite, 1, 0) == [[s] for s in sources]
+    assert order_sources.permuted_sources("reference", suite, 1, 0) == [
+        ["the well-known cat didn't eat On Monday."],
+        ["the cat did n't eat on monday ."],
+    ]
+    with pytest.raises(InputError, match="needs one of the orders monotone"):
+        order_sources.permuted_sources("sow", suite, 1, 0)
 
 
 def test_new_code_is_decoded_afresh(make_suite, tmp_path, monkeypatch):
