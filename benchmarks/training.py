@@ -40,7 +40,7 @@ class _Arrays(Task):
         return losses.initial_params(self.network, ["order"], seed)
 
     def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
-        return loss_with_coverage(self.network, params, batch, context, is_weighed=True)
+        return loss_with_coverage(self.network, params, batch, context, self.config)
 
     def inspect(self, params: Params) -> tuple[dict[str, float], list[str]]:
         return {}, []
@@ -48,13 +48,15 @@ class _Arrays(Task):
 
 def _save_batches(config: ConfigDict) -> float:
     """Returns the seconds that the input pipeline takes for a batch, over a whole epoch."""
+    from input_pipeline.buckets import Batcher
     from input_pipeline.stream import Stream
     from sowreap_jax.reap_task import ReapTask
 
     config.update(data=_RECORDS.value, batch_pieces=_SUBWORDS.value or config.batch_pieces)
     task = ReapTask(config)
     blocks = map(Stream(task).block, range(task.data.blocks_per_epoch))
-    seconds, made = timing.timed(lambda: list(itertools.chain.from_iterable(blocks)))
+    batcher = Batcher(config.batch_pieces)
+    seconds, made = timing.timed(lambda: [b for block in blocks for b in batcher.add(block)])
     chosen = enumerate(made[index * len(made) // _BATCHES] for index in range(_BATCHES))
     arrays: Any = {f"{name}{i}": array for i, batch in chosen for name, array in batch.items()}
     np.savez(_ARRAYS.value, vocab_size=task.spec["vocab_size"], **arrays)

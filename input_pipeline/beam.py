@@ -11,7 +11,7 @@ from apache_beam.options.pipeline_options import PipelineOptions, StandardOption
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from etils import epath
 
-from input_pipeline import records
+from input_pipeline import dataset, records
 from input_pipeline.annotate import Annotator
 from input_pipeline.pairs import Pair
 from paracore.judging.similarity import WordEncoder
@@ -55,7 +55,7 @@ class Staging:
         runner = None if parsed.view_as(StandardOptions).runner else FnApiRunner()
         built = self.folder / "pairs"
         built.rmtree(missing_ok=True)
-        records.write_records(self.folder, self._transform, beam_options=parsed, beam_runner=runner)
+        dataset.write_records(self.folder, self._transform, beam_options=parsed, beam_runner=runner)
         for version in built.iterdir():
             (target := epath.Path(output) / "pairs" / version.name).mkdir(parents=True)
             for path in version.iterdir():

@@ -15,7 +15,7 @@ from typing import Any
 import filelock
 import tqdm
 
-from input_pipeline import pairs, records, survey
+from input_pipeline import dataset, pairs, records, survey
 from input_pipeline.annotate import Annotator
 from paracore.errors import InputError
 from paracore.io.lines import read_lines
@@ -164,7 +164,7 @@ def _write_here(
             if split_of(record["corpus"], record["line"]) == split:
                 yield records.keyed(record)
 
-    records.write_records(output, read_split)
+    dataset.write_records(output, read_split)
 
 
 def _write_on_beam(

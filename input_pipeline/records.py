@@ -1,16 +1,15 @@
-"""The stored format of prepared records: a TFDS dataset, a vocabulary and a manifest."""
+"""The stored format of prepared records: a TFDS dataset, a vocabulary and a manifest.
 
-import contextlib
+TensorFlow is imported only to read a dataset, so that a task can train from arrays without it.
+"""
+
 import functools
-import io
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from input_pipeline.tensorflow_setup import tf, tfds
 from paracore.errors import InputError
 from paracore.runtime import files
 from paracore.syntax import phrases, trees
@@ -31,30 +30,12 @@ SCORES = (
     "corpus_score",
 )
 _READ_BATCH, _READ_BYTES = 4096, 2**20
-_EXAMPLE = tf.train.Example
+PER_TOKEN = ("starts", "ends", "spaces", "heads", "links", "order", "phrasal_order")
+_SIDE_FIELDS = [
+    f"{side}/{n}" for side in ("source", "target") for n in ("text", "tree", *PER_TOKEN)
+]
 
-
-def _features() -> Any:
-    def array(dtype: type, *inner: int) -> Any:
-        return tfds.features.Tensor(shape=(None, *inner), dtype=dtype)
-
-    per_token = ("starts", "ends", "spaces", "heads", "links", "order", "phrasal_order")
-    side = {"text": np.str_, "tree": np.str_, **{name: array(np.int32) for name in per_token}}
-    return tfds.features.FeaturesDict(
-        {
-            "corpus": np.str_,
-            "line": np.int64,
-            "group": np.str_,
-            "reversible": np.bool_,
-            "source": side,
-            "target": side,
-            "phrases": array(np.int32, 4),
-            "phrase_scores": array(np.float32),
-            "rules": array(np.int32, 12),
-            "rule_scores": array(np.float32),
-            "scores": dict.fromkeys(SCORES, np.float32),
-        }
-    )
+Fields = Callable[[str], Sequence[Any]]  # Gives the values of a record's field, by its name.
 
 
 def keyed(record: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -64,33 +45,9 @@ def keyed(record: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     return f"{record['corpus']}:{record['line']}", record
 
 
-class Pairs(tfds.core.GeneratorBasedBuilder):
-    """Parsed and aligned paraphrase pairs."""
-
-    VERSION = tfds.core.Version(f"{RECORDS_VERSION}.0.0")
-
-    def __init__(self, folder: os.PathLike[str], read_split: Callable[[str], Any]):
-        self._read_split = read_split
-        super().__init__(data_dir=os.fspath(folder))
-
-    def _info(self) -> Any:
-        return tfds.core.DatasetInfo(builder=self, features=_features())
-
-    def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
-        return {split: self._generate_examples(split) for split in SPLITS}
-
-    def _generate_examples(self, split: str) -> Any:
-        return self._read_split(split)
-
-
-def write_records(folder: os.PathLike[str], read_split: Callable[[str], Any], **beam: Any) -> None:
-    """Writes the dataset. `read_split` returns `keyed` records, or a Beam transform of them."""
-    config = tfds.download.DownloadConfig(try_download_gcs=False, **beam)
-    with contextlib.redirect_stdout(io.StringIO()):  # TFDS wrongly announces a download.
-        Pairs(folder, read_split).download_and_prepare(download_config=config)
-
-
 def _builder(folder: Path, version: int = RECORDS_VERSION) -> Any:
+    from input_pipeline.tensorflow_setup import tfds
+
     return tfds.builder_from_directory(str(folder / "pairs" / f"{version}.0.0"))
 
 
@@ -102,15 +59,15 @@ def sizes(folder: Path) -> dict[str, int]:
 class Side:
     """One sentence of a record. Its orders follow the other sentence."""
 
-    def __init__(self, features: Any, name: str):
-        self._features, self._name = features, name
+    def __init__(self, fields: Fields, name: str):
+        self._fields, self._name = fields, name
         self.text = self._text("text")
 
     def _text(self, field: str) -> str:
-        return self._features[f"{self._name}/{field}"].bytes_list.value[0].decode()
+        return self._fields(f"{self._name}/{field}")[0]
 
     def _numbers(self, field: str) -> list[int]:
-        return self._features[f"{self._name}/{field}"].int64_list.value[:]
+        return list(self._fields(f"{self._name}/{field}"))
 
     @property
     def order(self) -> list[int]:
@@ -132,50 +89,68 @@ class Side:
 
 
 class Record:
-    """A stored pair. Few may be selected, so all but the corpus and scores is decoded lazily."""
+    """A stored pair. A task uses few of its fields, so each is decoded only when asked for."""
 
-    def __init__(self, stored: bytes, corpus: str, scores: dict[str, float]):
-        self._stored, self.corpus, self.scores = stored, corpus, scores
+    def __init__(self, fields: Fields, corpus: str, scores: dict[str, float]):
+        self._fields, self.corpus, self.scores = fields, corpus, scores
 
-    @functools.cached_property
-    def _features(self) -> Any:
-        return _EXAMPLE.FromString(self._stored).features.feature
+    def as_json(self, with_rules: bool) -> dict[str, Any]:
+        fields = {name: self._fields(name) for name in ("group", "reversible", *_SIDE_FIELDS)}
+        fields |= {n: self._fields(n) if with_rules else [] for n in ("rules", "rule_scores")}
+        return {"fields": fields, "corpus": self.corpus, "scores": self.scores}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Record":
+        return cls(stored["fields"].__getitem__, stored["corpus"], stored["scores"])
 
     @property
     def group(self) -> str:
-        return self._features["group"].bytes_list.value[0].decode()
+        return self._fields("group")[0]
 
     @functools.cached_property
     def reversible(self) -> bool:
-        return bool(self._features["reversible"].int64_list.value[0])
+        return bool(self._fields("reversible")[0])
 
     @functools.cached_property
     def source(self) -> Side:
-        return Side(self._features, "source")
+        return Side(self._fields, "source")
 
     @functools.cached_property
     def target(self) -> Side:
-        return Side(self._features, "target")
+        return Side(self._fields, "target")
 
     def sides(self, reverse: bool) -> tuple[Side, Side]:
         return (self.target, self.source) if reverse else (self.source, self.target)
 
     def rules(self) -> Iterator[phrases.Rule]:
-        rows = np.reshape(self._features["rules"].int64_list.value[:], (-1, 12)).tolist()
-        for row, score in zip(rows, self._features["rule_scores"].float_list.value, strict=True):
+        rows = np.reshape(self._fields("rules"), (-1, 12)).tolist()
+        for row, score in zip(rows, self._fields("rule_scores"), strict=True):
             spans = list(zip(row[::2], row[1::2], strict=True))
             yield phrases.Rule(
                 phrases.Abstraction(*spans[:3]), phrases.Abstraction(*spans[3:]), score
             )
 
 
-def _records(stored: Any) -> Iterator[Record]:
-    """Yields the records in a batch of serialised examples."""
-    wanted = {f"scores/{name}": tf.io.FixedLenFeature((), tf.float32) for name in SCORES}
-    found = tf.io.parse_example(stored, wanted | {"corpus": tf.io.FixedLenFeature((), tf.string)})
-    scores = np.stack([found[name] for name in wanted], 1).tolist()
-    for own, corpus, row in zip(stored.numpy(), found["corpus"].numpy(), scores, strict=True):
-        yield Record(own, corpus.decode(), dict(zip(SCORES, row, strict=True)))
+def _field(example: Any, name: str) -> Sequence[Any]:
+    """Returns the values of a feature of a `tf.train.Example`."""
+    feature = example.features.feature[name]
+    if feature.HasField("bytes_list"):
+        return [value.decode() for value in feature.bytes_list.value]
+    return feature.int64_list.value[:] or feature.float_list.value[:]
+
+
+class Chunk(NamedTuple):
+    """Consecutive records. Few may be selected, so only their corpora and scores are decoded."""
+
+    stored: Sequence[bytes]
+    corpora: np.ndarray  # The names, in UTF-8.
+    scores: np.ndarray  # A row for each record, and a column for each of `SCORES`.
+    decode: Callable[[bytes], Any]
+
+    def record(self, index: int) -> Record:
+        fields = functools.partial(_field, self.decode(self.stored[index]))
+        scores = dict(zip(SCORES, self.scores[index].tolist(), strict=True))
+        return Record(fields, self.corpora[index].decode(), scores)
 
 
 class PreparedData:
@@ -200,10 +175,21 @@ class PreparedData:
             "similarity": [scores["bertscore"] for _, scores in sample],
         }
 
-    def read(self, split: str, start: int = 0, stop: int | None = None) -> Iterator[Record]:
+    def chunks(self, split: str, start: int = 0, stop: int | None = None) -> Iterator[Chunk]:
         """Yields the records in a fixed order that is already shuffled."""
+        from input_pipeline.tensorflow_setup import tf
+
+        scores = {f"scores/{name}": tf.io.FixedLenFeature((), tf.float32) for name in SCORES}
+        wanted = scores | {"corpus": tf.io.FixedLenFeature((), tf.string)}
         stop = self.size(split) if stop is None else min(stop, self.size(split))
         for part in self._builder.info.splits[f"{split}[{start}:{stop}]"].file_instructions:
             file = tf.data.TFRecordDataset(part.filename, buffer_size=_READ_BYTES)
             for stored in file.skip(part.skip).take(part.take).batch(_READ_BATCH):
-                yield from _records(stored)
+                found = tf.io.parse_example(stored, wanted)
+                table = np.stack([found[name] for name in scores], 1).astype(float)
+                corpora = found["corpus"].numpy()
+                yield Chunk(stored.numpy(), corpora, table, tf.train.Example.FromString)
+
+    def read(self, split: str, start: int = 0, stop: int | None = None) -> Iterator[Record]:
+        for chunk in self.chunks(split, start, stop):
+            yield from map(chunk.record, range(len(chunk.stored)))

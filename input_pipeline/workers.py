@@ -11,8 +11,7 @@ from typing import Any
 import jax
 from ml_collections import ConfigDict
 
-from paracore.errors import InputError
-from paracore.runtime.batching import Batch
+from paracore.errors import InputError, attempt
 from paracore.training.task import Task
 
 
@@ -24,13 +23,13 @@ def _work(batching: Any, kind: Any, config: ConfigDict, first: int, pipe: Connec
     stream = batching(kind(config))
     try:
         for block in itertools.count(first, config.workers):
-            pipe.send(list(stream.block(block)))
+            pipe.send(attempt(stream.block, block))
     except BrokenPipeError:  # The trainer is gone.
         return
 
 
-def blocks_from(batching: type, task: Task, first: int) -> Iterator[list[Batch]]:
-    """Yields each block's batches, in order. Each worker builds its own task and `batching`."""
+def blocks_from(batching: type, task: Task, first: int) -> Iterator[Any]:
+    """Yields the blocks in order. Each worker builds its own task and `batching`."""
     context, workers = multiprocessing.get_context("spawn"), []
     try:
         for block in range(first, first + task.config.workers):
@@ -42,13 +41,16 @@ def blocks_from(batching: type, task: Task, first: int) -> Iterator[list[Batch]]
             workers.append((process, ours))
         for process, pipe in itertools.cycle(workers):
             try:
-                yield pipe.recv()
+                made = pipe.recv()
             except (EOFError, OSError) as error:
                 process.join()
                 raise InputError(
                     f"a process that builds batches ended with status {process.exitcode}; "
                     "if memory ran out, resume with fewer config.workers"
                 ) from error
+            if isinstance(made, InputError):
+                raise made
+            yield made
     finally:
         for process, _ in workers:
             process.kill()

@@ -11,6 +11,7 @@ _VERBS = (
     "parse",
     "prepare",
     "train",
+    "papers",
     "evaluate",
     "serve",
 )

@@ -34,7 +34,7 @@ def base_config(task: str) -> ConfigDict:
     config = ConfigDict()
     config.task = task
     config.revision = 1  # It goes up when a shipped config changes: see `config_of_run`.
-    config.data = ""  # A folder written by `prepare`; empty means the bundled sample.
+    config.data = ""  # A folder of records or arrays; empty means the bundled sample.
     config.init_from = ""  # A run or export of the same shape whose weights to start from.
     config.seed = 0
 
@@ -75,6 +75,24 @@ def pairs_config(task: str) -> ConfigDict:
     config.monotone_weight = 0.0  # The chance of using a pair that fails only reordering or tau.
     config.corpus_weights = {}  # The chance of using a pair in an epoch, by corpus; 1 if unlisted.
     return config
+
+
+def overridden(
+    configs: Mapping[str, ConfigDict], settings: Mapping[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """Changes each setting in every config that has it, and returns each config's changes."""
+    changes: dict[str, dict[str, Any]] = {name: {} for name in configs}
+    for setting, value in settings.items():
+        try:
+            owners = [name for name, config in configs.items() if config.get(setting) is not None]
+            for name in owners:
+                configs[name].update_from_flattened_dict({setting: value})
+                changes[name][setting] = value
+        except TypeError as error:
+            raise InputError(f"cannot set {setting} to {value!r}: {error}") from error
+        if not owners:
+            raise InputError(f"no config among {', '.join(configs)} has the setting {setting}")
+    return changes
 
 
 def config_of_run(config: ConfigDict, workdir: Path, overrides: Mapping[str, Any]) -> ConfigDict:

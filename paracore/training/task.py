@@ -17,7 +17,7 @@ Inspection = tuple[dict[str, float], list[str]]  # The metrics, and sample outpu
 
 
 class Position(NamedTuple):
-    """A place in the training stream: `batch` batches into block number `block`."""
+    """A place in the training stream: `batch` batches after it began afresh at block `block`."""
 
     block: int = 0
     batch: int = 0

@@ -39,10 +39,13 @@ class _Progress:
     stale_evaluations: int = 0
 
 
-def train(task: Task, batches: Batches, workdir: Path, profile: bool = False) -> Path:
+def train(
+    task: Task, batches: Batches, workdir: Path, profile: bool = False, deadline: float = math.inf
+) -> Path:
     """Trains in `workdir`, resuming any run there; returns the folder of the best export.
 
     Among several processes, every one reads the folder and only the first writes to it.
+    Once `time.monotonic()` passes the `deadline`, the run saves and stops, as it does on SIGTERM.
     """
     for name in ("steps", "log_every", "eval_every", "batch_pieces", "accumulate"):
         if task.config[name] < 1:
@@ -54,12 +57,12 @@ def train(task: Task, batches: Batches, workdir: Path, profile: bool = False) ->
                 stack.enter_context(filelock.FileLock(workdir / "lock", timeout=0))
             except filelock.Timeout as error:
                 raise InputError(f"another trainer is running in {workdir}") from error
-        return _Run(task, batches, workdir).finish(profile)
+        return _Run(task, batches, workdir, deadline).finish(profile)
 
 
 class _Run:
-    def __init__(self, task: Task, batches: Batches, workdir: Path):
-        self.task, self.batches, self.workdir = task, batches, workdir
+    def __init__(self, task: Task, batches: Batches, workdir: Path, deadline: float):
+        self.task, self.batches, self.workdir, self.deadline = task, batches, workdir, deadline
         self.config = config = task.config
         self.settings = json.loads(config.to_json())
         self.steps = Steps(task)
@@ -142,9 +145,10 @@ class _Run:
         saved_at = logged_at = time.monotonic()
         while not self._done():
             progress.position, batch = next(batches)
+            must_stop = bool(received) or time.monotonic() > self.deadline
             with self._traced(profile and progress.step - first in _PROFILED):
                 self.state, loss, stop = self.steps.train(
-                    self.state, batch, progress.step, bool(received)
+                    self.state, batch, progress.step, must_stop
                 )
             progress.step += 1
             losses.append(loss)

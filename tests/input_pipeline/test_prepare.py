@@ -31,10 +31,15 @@ def test_records_hold_both_sides_and_their_scores(prepared):
 def test_a_config_selects_on_the_scores(prepared):
     config, rng = reap.get_config(), np.random.default_rng(0)
     config.monotone_weight = 0.0
-    found = list(records.PreparedData(prepared).read("train"))
-    kept = list(selected(found, config, rng))
-    assert 0 < len(kept) < len(found)
+    data = records.PreparedData(prepared)
+    kept = list(selected(data.chunks("train"), config, rng))
+    assert 0 < len(kept) < data.size("train")
     assert all(r.scores["reordering"] >= 0.35 and r.scores["shorter_length"] >= 8 for r in kept)
+    config.monotone_weight = 1.0
+    more = list(selected(data.chunks("train"), config, rng))
+    assert len(more) > len(kept) and all(r.scores["shorter_length"] >= 8 for r in more)
+    config.corpus_weights = {"sample": 0.0}
+    assert not list(selected(data.chunks("train"), config, rng))
 
 
 class Interrupted:

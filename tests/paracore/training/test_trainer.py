@@ -1,6 +1,7 @@
 """The trainer, on a linear model small enough to train many times over."""
 
 import collections
+import itertools
 import json
 import multiprocessing
 import resource
@@ -77,16 +78,31 @@ def test_early_stopping_keeps_the_best_beside_the_latest(train, tmp_path):
 
 def test_the_stream_resumes_anywhere_and_reshuffles_each_epoch():
     task = Stream(Doubling(configured()))
-    stream = task.train(Position())
-    whole = [next(stream) for _ in range(30)]
-    for index in range(0, 29, 2):
-        position, batch = next(task.train(whole[index][0]))
-        assert position == whole[index + 1][0]
-        np.testing.assert_array_equal(batch["x"], whole[index + 1][1]["x"])
-    epochs = [[set(b["x"][:, 0]) - {0} for p, b in whole if p.block == n] for n in (0, 1)]
-    assert set.union(*epochs[0]) == set(range(1, 41))
-    assert not any(batch in epochs[1] for batch in epochs[0] if len(batch) > 3)
+    whole = list(itertools.islice(task.train(Position()), 200))
+    assert len({position.block for position, _ in whole}) == 3  # It began afresh twice.
+    for (position, _), following in itertools.pairwise(whole):
+        np.testing.assert_equal(next(task.train(position)), following)
+    assert len({batch["x"].tobytes() for _, batch in whole}) > 190
     assert {batch["x"].shape for _, batch in whole} == {(8, 4), (4, 8)}
+
+
+def test_batches_are_full_and_lose_nothing_when_a_block_fills_few_rows():
+    stream = Stream(Doubling(configured(batch_pieces=512))).train(Position())
+    batches = [b for _, b in itertools.takewhile(lambda given: given[0].block == 0, stream)]
+    firsts = np.concatenate([batch["x"][:, 0] for batch in batches])
+    assert np.mean(firsts > 0) > 0.97
+    counts = np.bincount(firsts)[1:]
+    assert len(counts) == 40 and set(counts) == {next(stream)[0].block}  # Once in each block.
+
+
+def test_a_run_in_pieces_reaches_the_same_weights(train, tmp_path):
+    for step in (1, 2):
+        with pytest.raises(Stopped, match=f"stopped at step {step} and saved"):
+            train(Doubling(configured(steps=10)), tmp_path / "pieces", deadline=0)
+    runs = [tmp_path / "pieces", tmp_path / "whole"]
+    for run in runs:
+        train(Doubling(configured(steps=10)), run)
+    np.testing.assert_equal(*(Checkpoints(run, "latest").restore("params") for run in runs))
 
 
 def test_workers_give_the_same_stream_and_their_death_is_reported():
