@@ -10,6 +10,7 @@ from cpgn_jax.constraints import Top2, Tree
 from cpgn_jax.job import CpgnModel
 from cpgn_jax.kinds import CPGN_KINDS, CPGN_WEIGHTS
 from paracore.nn import bert
+from paracore.nn.precision import FASTEST
 from paracore.pipeline import values
 from paracore.pipeline.controls import CPGN
 from paracore.pipeline.pool import Pool
@@ -48,7 +49,7 @@ class Cpgn(Pipeline):
 
     def __init__(self, model: Folder | None, tools: Tools):
         folder = Path(model or CPGN_WEIGHTS)
-        super().__init__(exports.load_model(folder, CPGN_KINDS, tools.precision), tools)
+        super().__init__(tools.model(folder, CPGN_KINDS), tools)
         self._folder, self._catalogue = folder, self.model.spec["templates"]
         self._learnt = set(self.model.spec["constraints"])
         self._warned: set[str] = set()
@@ -61,7 +62,7 @@ class Cpgn(Pipeline):
         parser: Folder = "builtin",
         encoder: Folder = bert.MINILM,
         judge: Folder | None = None,
-        precision: str = "float32",
+        precision: str = FASTEST,
     ) -> "Cpgn":
         """Loads the shipped model, or another.
 
@@ -70,7 +71,7 @@ class Cpgn(Pipeline):
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
             judge: A judge's training run or export.
-            precision: `bfloat16` is faster where the processor has it, and less exact.
+            precision: `float32`, `bfloat16`, or `auto` for the faster of them on this processor.
         """
         return cls(model, Tools(parser, encoder, judge, precision))
 

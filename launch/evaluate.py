@@ -42,7 +42,7 @@ _CONSTRAINTS = flags.DEFINE_list(
 )
 _DIVERSE = flags.DEFINE_bool("diverse", False, "Use Kumar et al.'s diverse decoding, a baseline.")
 _EXPANDER = flags.DEFINE_string("expander", None, "A scpn_parses run, to make --model into SCPN.")
-_WORDNET = flags.DEFINE_string("wordnet", None, "WordNet's folder, or none; by default Debian's.")
+_WORDNET = flags.DEFINE_string("wordnet", None, "WordNet's folder, such as /usr/share/wordnet.")
 _FORMAT = flags.DEFINE_enum("format", "text", ["text", "json"], "The report's format.")
 _EXPERIMENT = flags.DEFINE_enum("experiment", None, list(_EXPERIMENTS), "The paper to follow.")
 _PARTS = flags.DEFINE_list("parts", None, "The experiment's parts to run; by default all.")
@@ -70,7 +70,8 @@ def _score(paraphraser: Paraphraser, suite: Suite, total: int) -> None:
         options = search_flags.options()
         outputs = order_sources.permuted_sources(_ORDERS.value, suite, options.num, options.seed)
     else:
-        system = evaluation.system(paraphraser, _EXPANDER.value)
+        family = evaluation.one_family(_ORDERS.value, _CONSTRAINTS.value)
+        system = evaluation.system(paraphraser, family, _EXPANDER.value)
         pipeline, options = (
             system.load("diverse" if _DIVERSE.value else "usual"),
             search_flags.options(),
@@ -112,7 +113,7 @@ def main() -> None:
     if _EXPERIMENT.value == "cpgn":
         sources, references = map(cpgn_experiments.natural, (sources, references))
     model = "auto" if model_flags.MODEL.value in ("copy", "permuted") else model_flags.MODEL.value
-    chosen = model_flags.load(evaluation.one_family(model, _ORDERS.value, _CONSTRAINTS.value))
+    chosen = model_flags.load(model)
     suite = Suite(sources, references, Analysis(chosen.tools), _WORDNET.value)
     scoring.add_measures(suite)
     if not _EXPERIMENT.value:

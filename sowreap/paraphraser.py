@@ -10,6 +10,7 @@ from typing import Any
 from cpgn_jax.paraphraser import Cpgn, list_templates
 from paracore.errors import InputError
 from paracore.nn import bert
+from paracore.nn.precision import FASTEST
 from paracore.pipeline.base import BaseParaphraser
 from paracore.pipeline.controls import CONTROLS, CPGN, SOWREAP, Controls
 from paracore.pipeline.requests import Checked
@@ -18,12 +19,11 @@ from paracore.pipeline.tools import Folder, Tools
 from paracore.types import Options, Result
 from sowreap import registry
 from sowreap.augmenting.rows import augment_rows
+from sowreap.registry import AUTO
 from sowreap.rewriting import document
 from sowreap.rewriting.changes import Rewritten
 from sowreap.rewriting.glossary import Terms
 from sowreap_jax import SowReap
-
-AUTO = "auto"
 
 
 def route(controls: Controls) -> list[str]:
@@ -125,7 +125,7 @@ class Paraphraser(BaseParaphraser):
 
         Given a sentence, it returns only those that suit it, each with an example of its shape.
         """
-        return list_templates(self.folder if self.family == CPGN else None, text, self.tools)
+        return list_templates(None if self.family == SOWREAP else self.folder, text, self.tools)
 
     def settings(self) -> dict[str, Any]:
         """Identifies the models: the user's own by their weights, and the shipped ones as None."""
@@ -134,7 +134,8 @@ class Paraphraser(BaseParaphraser):
             "family": self.family,
             "parser": str(self.tools.parser_name),
             "encoder": str(self.tools.encoder_name),
-            "precision": self.tools.precision,
+            # A job that began when float32 was the default can be resumed under today's.
+            "precision": "float32" if self.tools.precision == FASTEST else self.tools.precision,
             **{name: registry.identity(folder) for name, folder in folders.items()},
         }
 
@@ -180,16 +181,16 @@ def load(
     parser: Folder = "builtin",
     encoder: Folder = bert.MINILM,
     judge: Folder | None = None,
-    precision: str = "float32",
+    precision: str = FASTEST,
 ) -> Paraphraser:
     """Returns a paraphraser, which loads each network when a request first needs it.
 
     Args:
-        model: `auto`, `sowreap`, `cpgn`, or a training run or export of REAP or CPGN.
+        model: `auto`, `sowreap`, `cpgn`, or a training run or export of REAP, CPGN or both.
         sow: A SOW training run or export.
         parser: `builtin`, `stanza`, or a trained parser's folder.
         encoder: The name or folder of the encoder for alignment and BERTScore.
         judge: A judge's training run or export.
-        precision: `bfloat16` is faster where the processor has it, and less exact.
+        precision: `float32`, `bfloat16`, or `auto` for the faster of them on this processor.
     """
     return Paraphraser(model, sow, Tools(parser, encoder, judge, precision))

@@ -6,25 +6,21 @@ import hashlib
 import json
 import logging
 import os
-import re
 import stat
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
 import filelock
 
 from paracore.errors import InputError
-from paracore.io import migrations
+from paracore.io import migrations, paths
 from paracore.runtime import files
 
 log = logging.getLogger("sowreap")
 
 PROGRESS_VERSION = 2
-_BINARY = re.findall(
-    r"\S+", ".xls .xlsx .xlsm .ods .numbers .doc .docx .odt .rtf .pdf .parquet .zip"
-)
 
 Settings = Mapping[str, Any]  # Everything that affects a job's results, as JSON values.
 
@@ -61,14 +57,12 @@ def companions(path: str) -> list[Path]:
     return [Path(f"{Path(path).resolve()}.{suffix}") for suffix in ("partial", "progress", "lock")]
 
 
-def check_output(path: str, is_input: Callable[[str], bool]) -> None:
+def check_output(path: str, source: str | None) -> None:
     """Refuses an output that would replace the input, or whose name promises another format."""
-    for own in (path, *companions(path)):
-        if is_input(str(own)):
-            raise InputError(f"--output would overwrite the input, {own}")
-    if (extension := files.extension(path)) in _BINARY:
+    paths.check_spared(source, (path, *companions(path)))
+    if paths.kind_of(path) is paths.Kind.BINARY:
         raise InputError(
-            f"cannot write {path}: a {extension} file is not text; name it .csv or .txt"
+            f"cannot write {path}: a {files.extension(path)} file is not text; name it .csv or .txt"
         )
 
 
@@ -95,6 +89,27 @@ def _earlier(partial: Path, progress: Path, job: Settings | None) -> dict[str, i
 
 
 @contextlib.contextmanager
+def _locked(lock: Path, path: str) -> Iterator[None]:
+    """Holds the lock of the output `path`, and deletes its file before another job can take it."""
+    held = filelock.FileLock(lock, timeout=0)
+    try:
+        held.acquire()
+    except filelock.Timeout as error:
+        raise InputError(f"another job is writing {path}") from error
+    try:
+        yield
+    finally:
+        try:
+            lock.unlink(missing_ok=True)
+        except PermissionError:  # Windows deletes no open file, so there it is safe to wait.
+            held.release()
+            with contextlib.suppress(OSError):
+                lock.unlink()
+        finally:
+            held.release()
+
+
+@contextlib.contextmanager
 def staged(path: str, job: Settings | None) -> Iterator[Output]:
     """Opens the partial file beside `path`, which only the same `job` may resume.
 
@@ -103,11 +118,7 @@ def staged(path: str, job: Settings | None) -> Iterator[Output]:
     target = Path(path).resolve()
     partial, progress, lock = companions(path)
     with files.writing(path), contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(filelock.FileLock(lock, timeout=0))
-        except filelock.Timeout as error:
-            raise InputError(f"another job is writing {path}") from error
-        stack.callback(lock.unlink, missing_ok=True)
+        stack.enter_context(_locked(lock, path))
         state = _earlier(partial, progress, job)
         journal = (progress, fingerprint(job)) if job else None
         closing = stack.enter_context(contextlib.ExitStack())

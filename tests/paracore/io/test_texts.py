@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+from pathlib import Path
 
 import filelock
 import pytest
@@ -201,6 +202,14 @@ def test_a_table_comes_back_in_its_own_form(tmp_path, monkeypatch, delimiter, en
     assert (tmp_path / "out.csv").read_bytes() == saved(map(list.__add__, rows, added))
 
 
+def test_a_big_endian_table_comes_back_big_endian(tmp_path, monkeypatch):
+    monkeypatch.setattr(batching, "CHUNK", 1)
+    (tmp_path / "in.csv").write_bytes("\ufefftext,n\ncafé,1\nb,2\n".encode("utf-16-be"))
+    run(tmp_path / "in.csv", tmp_path / "out.csv")
+    saved = "\ufefftext,n,paraphrase,rank,note\ncafé,1,CAFÉ,1,\nb,2,B,1,\n"
+    assert (tmp_path / "out.csv").read_bytes() == saved.encode("utf-16-be")
+
+
 def test_text_that_comes_from_no_table_stays_text_in_one(tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "=a", "@b": "+c"}')
     run(tmp_path / "in.jsonl", tmp_path / "out.csv")
@@ -334,3 +343,21 @@ def test_a_text_gets_its_lines_number_beside_its_id(tmp_path):
 def test_nothing_is_written_under_the_name_of_another_format(numbers, tmp_path, name):
     with pytest.raises(InputError, match="name it"):
         run(numbers[0], tmp_path / name)
+
+
+def test_a_job_ends_cleanly_where_an_open_file_cannot_be_deleted(tmp_path, monkeypatch):
+    """Windows is such a system."""
+
+    def unlink(path, missing_ok=False, really=Path.unlink):
+        if path.suffix == ".lock":
+            try:
+                with filelock.FileLock(path, timeout=0):
+                    pass
+            except filelock.Timeout as error:
+                raise PermissionError("another process is using the file") from error
+        really(path, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", unlink)
+    (tmp_path / "in.txt").write_text("We left.\n")
+    run(tmp_path / "in.txt", tmp_path / "out.jsonl")
+    assert {path.name for path in tmp_path.iterdir()} == {"in.txt", "out.jsonl"}
