@@ -16,7 +16,7 @@ from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions, 
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from etils import epath
 
-from input_pipeline import records
+from input_pipeline import dataset, records
 from input_pipeline.annotate import Annotator
 from input_pipeline.pairs import Pair
 from paracore.judging.similarity import WordEncoder
@@ -76,7 +76,7 @@ class Staging:
         built.rmtree(missing_ok=True)
         with tempfile.TemporaryDirectory() as local:
             add_requirements(parsed, Path(local))
-            records.write_records(
+            dataset.write_records(
                 self.folder, self._transform, beam_options=parsed, beam_runner=runner
             )
         for version in built.iterdir():
