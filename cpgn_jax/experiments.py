@@ -20,7 +20,7 @@ from paracore.types import Options
 Asked = Sequence[tuple[str, Values]]
 
 _ALONE = Options(1, nofilter=True, nohard=True, beam=6)  # All requests get one beam width.
-_MODELS = {"cpgn": "LSTM", "cpgn_t5": "T5"}
+_MODELS = {"cpgn": "LSTM", "cpgn_helped": "helped LSTM", "cpgn_t5": "T5"}
 _ERRORS = {
     "length": "length_error",
     "top2": "ted",

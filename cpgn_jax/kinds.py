@@ -10,6 +10,7 @@ CPGN_WEIGHTS = Path(__file__).parent / "weights" / "cpgn_t5"
 _LENGTH = "cpgn_jax.baselines.length_models"
 CPGN_KINDS = {
     "cpgn": Kind("cpgn_jax.lstm_model:LstmCpgn", "cpgn_jax.tasks:CpgnTask"),
+    "cpgn_helped": Kind("cpgn_jax.helped_model:HelpedCpgn", "cpgn_jax.tasks:CpgnTask"),
     "cpgn_t5": Kind("cpgn_jax.t5_model:T5Cpgn", "cpgn_jax.tasks:CpgnT5Task"),
     JOINT: Kind("cpgn_jax.t5_model:T5Cpgn"),
     "lenemb": Kind(f"{_LENGTH}:LenEmb", "cpgn_jax.tasks:CpgnTask"),

@@ -14,8 +14,12 @@ class LstmCpgn(CpgnModel):
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None):
         self.spec, self.kinds = spec, types_named(spec["constraints"])
         channels = tuple(Channel(k.name, k.symbols, k.is_scalar, k.has_words) for k in self.kinds)
-        network = CopyLstm(LstmConfig.from_spec(spec, channels=channels))
-        super().__init__(TokenCodec(vocabulary_model), network)
+        codec = TokenCodec(vocabulary_model)
+        network = self._build_network(LstmConfig.from_spec(spec, channels=channels), codec)
+        super().__init__(codec, network)
+
+    def _build_network(self, config: LstmConfig, codec: TokenCodec) -> CopyLstm:
+        return CopyLstm(config)
 
     def _ids(self, kind: ConstraintType[Any], value: Any) -> list[int]:
         ids = []

@@ -9,7 +9,7 @@ from ml_collections import ConfigDict
 
 from cpgn_jax import constraints
 from cpgn_jax.drawing import Drawing
-from cpgn_jax.job import CpgnModel
+from cpgn_jax.job import CpgnJob, CpgnModel
 from cpgn_jax.kinds import CPGN_KINDS
 from cpgn_jax.t5_model import T5Cpgn
 from cpgn_jax.t5_network import FEATURES
@@ -18,6 +18,7 @@ from input_pipeline.record_data import RecordData
 from input_pipeline.records import Record
 from input_pipeline.samples import Samples
 from paracore.syntax.templates import Template
+from paracore.text.style import Sentence
 from paracore.text.vocabulary import Vocabulary
 from paracore.training import losses
 from paracore.training.task import Example, Inspection, Loss, Params, StepContext, Task
@@ -42,7 +43,7 @@ def inspection(model: CpgnModel, samples: Samples) -> Inspection:
 
 
 class CpgnTask(Task):
-    """Trains the paper's network from scratch, or a baseline that controls length alone."""
+    """Trains the LSTM from scratch, helped or not, or a baseline that controls length alone."""
 
     def __init__(self, config: ConfigDict):
         self.config, self.drawing = config, Drawing(config)
@@ -61,7 +62,7 @@ class CpgnTask(Task):
         yield self.model.training_example(self.drawing.job(record, reverse, pair, rng), pair[1])
 
     def initial_params(self, seed: int) -> Params:
-        names = ("wanted", *(kind.name for kind in self.drawing.kinds))
+        names = self.model.inputs(CpgnJob(Sentence.of("a"), labels=()))
         return losses.initial_params(self.model.network, names, seed)
 
     def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:

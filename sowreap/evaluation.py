@@ -22,7 +22,17 @@ from sowreap_jax import order_sources
 from sowreap_jax.reap import Reap
 
 _SHIPPED = {"reap_t5": SOWREAP, "cpgn_t5": CPGN}
-_BASELINES = ("reap", "transformer", "reap_lstm", "cpgn", "unconstrained", "lenemb", "lrpe", "scpn")
+_BASELINES = (
+    "reap",
+    "transformer",
+    "reap_lstm",
+    "cpgn",
+    "cpgn_helped",
+    "unconstrained",
+    "lenemb",
+    "lrpe",
+    "scpn",
+)
 
 
 def system(paraphraser: Paraphraser, expander: Folder | None = None) -> bench.System:

@@ -53,7 +53,18 @@ class Lowered(Exception):
 
 @pytest.mark.parametrize(
     "name",
-    ["reap", "reap_lstm", "reap_t5", "sow", "cpgn", "cpgn_t5", "lenemb", "lrpe", "scpn_parses"],
+    [
+        "reap",
+        "reap_lstm",
+        "reap_t5",
+        "sow",
+        "cpgn",
+        "cpgn_helped",
+        "cpgn_t5",
+        "lenemb",
+        "lrpe",
+        "scpn_parses",
+    ],
 )
 def test_training_and_decoding_lower_for_tpu_and_cuda(make_task, monkeypatch, name):
     def lowering(function, *_, **__):

@@ -31,14 +31,14 @@ class CountdownLstm(CopyLstm):
         super().setup()
         self.left = nn.Embed(_MAX_LEFT + 1, self.config.symbol_width)
 
-    def _first_count(self, batch: Batch) -> Array:
+    def _first_progress(self, batch: Batch) -> Array:
         return batch["wanted"][:, :1]
 
-    def _count_changes(self, tokens: Array) -> Array:
-        return -jnp.array(self.sizes)[tokens]
+    def _progressed(self, request: Batch, progress: Array, tokens: Array) -> Array:
+        return progress - jnp.array(self.sizes)[tokens]
 
-    def _count_features(self, count: Array) -> list[Array]:
-        return [self.left(count.clip(0, _MAX_LEFT))]
+    def _cues(self, request: Batch, progress: Array) -> list[Array]:
+        return [self.left(progress.clip(0, _MAX_LEFT))]
 
 
 class LengthRatioTransformer(OrderedTransformer):

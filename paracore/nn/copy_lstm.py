@@ -1,6 +1,6 @@
 """CPGN's network: a BiLSTM encoder, an encoder for each constraint, and a decoder that copies.
 
-The LSTM baselines of both papers are subclasses of it.
+The helped CPGN and the LSTM baselines of both papers are subclasses of it.
 In shapes, Q is the number of decoder states in a row: beams in search, and time in training.
 """
 
@@ -57,6 +57,7 @@ class _Encoded(NamedTuple):
     ids: Array
     memories: list[_Memory]  # The source's memory comes first.
     scalars: Array  # [B, 1, D]
+    request: Batch  # The fields of the batch that a subclass reads at every step.
 
 
 class _State(NamedTuple):
@@ -108,8 +109,8 @@ class _Attention(nn.Module):
 
     def __call__(self, state: Array, memory: _Memory) -> tuple[Array, Array]:
         """Returns the contexts [B, Q, D] and the attention weights [B, Q, S]."""
-        mixed = jnp.tanh(self.query(state)[:, :, None] + memory.keys[:, None])
-        weights = jax.nn.softmax((mixed * self.score).sum(-1) + memory.bias)
+        hidden = jnp.tanh(self.query(state)[:, :, None] + memory.keys[:, None])
+        weights = jax.nn.softmax((hidden * self.score).sum(-1) + memory.bias)
         return weights @ memory.states, weights
 
 
@@ -130,6 +131,8 @@ class _ConstraintEncoder(nn.Module):
 
 
 class CopyLstm(nn.Module):
+    """A subclass may track each hypothesis's `progress`, as any tree of arrays [B, Q]."""
+
     config: LstmConfig
 
     def setup(self) -> None:
@@ -166,26 +169,40 @@ class CopyLstm(nn.Module):
                 sequences.append((encoded, batch[channel.name] != PAD))
         memories = [a.remember(*s) for a, s in zip(self.attentions, sequences, strict=True)]
         first = jnp.tanh(self.first_state(last))[:, None]
-        whole = _Encoded(batch["ids"], memories, jnp.concatenate(scalars, -1))
+        whole = _Encoded(batch["ids"], memories, jnp.concatenate(scalars, -1), self._request(batch))
         return whole, self._attend(whole, jnp.zeros_like(first), first)[0]
 
-    def _first_count(self, batch: Batch) -> Array:
-        """Returns the first value [B, 1] of a count that a subclass may keep per hypothesis."""
-        return jnp.zeros_like(batch["ids"][:, :1])
+    def _request(self, batch: Batch) -> Batch:
+        return {}
 
-    def _count_changes(self, tokens: Array) -> Array:
-        return jnp.zeros_like(tokens)
+    def _first_progress(self, batch: Batch) -> Any:
+        return ()
 
-    def _count_features(self, count: Array) -> list[Array]:
+    def _progressed(self, request: Batch, progress: Any, tokens: Array) -> Any:
+        """Returns the progress once `tokens` are written. It may use no parameters."""
+        return progress
+
+    def _cues(self, request: Batch, progress: Any) -> list[Array]:
+        """Returns what the decoder is told of its progress, as arrays [B, Q, D]."""
         return []
 
+    def _progress_over(self, batch: Batch, tokens: Array) -> Any:
+        """Returns the progress after each of `tokens` [B, T]."""
+
+        def step(progress: Any, token: Array) -> tuple[Any, Any]:
+            progress = self._progressed(self._request(batch), progress, token[:, None])
+            return progress, progress
+
+        _, every = jax.lax.scan(step, self._first_progress(batch), tokens.T)
+        return jax.tree.map(lambda x: x[..., 0].T, every)
+
     def _read(
-        self, encoded: _Encoded, tokens: Array, count: Array, rows: Array | None
+        self, encoded: _Encoded, tokens: Array, progress: Any, rows: Array | None
     ) -> tuple[Array, Array]:
         """Returns the part of the decoder's input that is independent of state, and its gates."""
         scalars = jnp.repeat(encoded.scalars, tokens.shape[1], axis=1)
         words = self.drop(self.words(tokens), rows)
-        x = jnp.concatenate([words, scalars, *self._count_features(count)], -1)
+        x = jnp.concatenate([words, scalars, *self._cues(encoded.request, progress)], -1)
         return x, self.word_gates(x)
 
     def _attend(self, encoded: _Encoded, cell: Array, output: Array) -> tuple[_State, Array]:
@@ -204,19 +221,25 @@ class CopyLstm(nn.Module):
         state, weights = self._attend(encoded, *moved)
         return state, (state.joined, weights)
 
-    def _emit(self, x: Array, joined: Array, rows: Array | None) -> tuple[Array, Array]:
-        """Returns the logits over the vocabulary, and the logit of the copy gate."""
-        # With a tanh here, the units saturate early and the constraints are never learnt.
-        hidden = self.project(joined[..., : 2 * self.config.width])
-        return self.output(self.drop(hidden, rows)), self.gate(jnp.concatenate([joined, x], -1))
+    def _logits(self, seen: Array, rows: Array | None) -> Array:
+        """Scores the vocabulary. `seen` is the decoder's output, its contexts and its input."""
+        # Only the output and the source's context are read. A tanh here would saturate early.
+        hidden = self.project(seen[..., : 2 * self.config.width])
+        return self.output(self.drop(hidden, rows))
+
+    def _pointed(
+        self, request: Batch, progress: Any, seen: Array, subwords: Array, log_probs: Array
+    ) -> Array:
+        """Returns the final log-probabilities [B, Q, N] of `subwords`. A subclass may move them."""
+        return log_probs
 
     def __call__(self, batch: Batch, rows: Array | None = None) -> Array:
         """Returns the log-probability [B, T] of each target subword."""
         encoded, carry = self._encode(batch, rows)
         targets = batch["targets"]
         previous = jnp.roll(targets, 1, 1).at[:, 0].set(BOS)
-        count = self._first_count(batch) + self._count_changes(previous).cumsum(1)
-        x, gates = self._read(encoded, previous, count, rows)
+        progress = self._progress_over(batch, previous)
+        x, gates = self._read(encoded, previous, progress, rows)
         _, (joined, weights) = nn.scan(
             lambda module, carry, own: module._advance(encoded, carry, own),
             variable_broadcast="params",
@@ -224,30 +247,36 @@ class CopyLstm(nn.Module):
             in_axes=1,
             out_axes=1,
         )(self, carry, gates[:, :, None])
-        logits, gate = self._emit(x, joined[:, :, 0], rows)
+        seen = jnp.concatenate([joined[:, :, 0], x], -1)
         copied = (weights[:, :, 0] * (batch["ids"][:, None] == targets[..., None])).sum(-1)
-        return _mixed(gate[..., 0], copied, -cross_entropy(logits, targets))
+        generated = -cross_entropy(self._logits(seen, rows), targets)
+        log_probs = mixed(self.gate(seen), copied[..., None], generated[..., None])
+        return self._pointed(encoded.request, progress, seen, targets[..., None], log_probs)[..., 0]
 
     def log_probs(self, batch: Batch, rows: Array | None = None) -> Array:
         return self(batch, rows)
 
     def start(self, batch: Batch, beams: int, length: int) -> tuple[_Encoded, Any]:
         encoded, carry = self._encode(batch, None)
-        own = carry, self._first_count(batch)
+        own = carry, self._first_progress(batch)
         return encoded, jax.tree.map(lambda x: jnp.repeat(x, beams, axis=1), own)
 
     def step(
         self, encoded: _Encoded, own: Any, tokens: Array, position: Array
     ) -> tuple[Array, _Encoded, Any]:
-        carry, count = own[0], own[1] + self._count_changes(tokens)
-        x, gates = self._read(encoded, tokens, count, None)
+        carry, progress = own[0], self._progressed(encoded.request, own[1], tokens)
+        x, gates = self._read(encoded, tokens, progress, None)
         carry, (joined, weights) = self._advance(encoded, carry, gates)
-        logits, gate = self._emit(x, joined, None)
+        seen = jnp.concatenate([joined, x], -1)
+        logits = self._logits(seen, None)
         copied = SubwordBias(encoded.ids, weights).added_to(jnp.zeros_like(logits))
-        return _mixed(gate, copied, jax.nn.log_softmax(logits)), encoded, (carry, count)
+        log_probs = mixed(self.gate(seen), copied, jax.nn.log_softmax(logits))
+        every = jnp.arange(self.config.vocab_size)
+        log_probs = self._pointed(encoded.request, progress, seen, every, log_probs)
+        return log_probs, encoded, (carry, progress)
 
 
-def _mixed(gate: Array, copied: Array, generated: Array) -> Array:
+def mixed(gate: Array, copied: Array, generated: Array) -> Array:
     """Mixes probabilities, not their logarithms, so that the result sums to one."""
     by_copy = nn.log_sigmoid(gate) + jnp.log(copied + _TINY)
     return jnp.logaddexp(by_copy, nn.log_sigmoid(-gate) + generated)
