@@ -21,7 +21,7 @@ from paracore.runtime import caches
 
 Params = dict[str, Any]
 
-_KEPT = 4  # The most models on disk, at up to 1 GB each. Those that were used longest ago go.
+_MOST_BYTES = 4 * 10**9  # Past this, the models that were used longest ago are deleted.
 _INDEX = "dtypes.json"
 
 
@@ -36,11 +36,17 @@ def _read(folder: Path) -> Params:
     return traverse_util.unflatten_dict(flat, sep="/")
 
 
+def _trim(root: Path, room: int) -> None:
+    for folder in sorted(root.iterdir(), key=os.path.getmtime, reverse=True):
+        room -= sum(path.stat().st_size for path in folder.rglob("*.npy"))
+        if room < 0:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def _write(folder: Path, params: Params) -> None:
     flat = traverse_util.flatten_dict(params, sep="/")
     folder.parent.mkdir(parents=True, exist_ok=True)
-    for old in sorted(folder.parent.iterdir(), key=os.path.getmtime, reverse=True)[_KEPT - 1 :]:
-        shutil.rmtree(old, ignore_errors=True)
+    _trim(folder.parent, _MOST_BYTES - sum(array.nbytes for array in flat.values()))
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         (partial := Path(scratch) / "partial").mkdir()
         for number, array in enumerate(flat.values()):

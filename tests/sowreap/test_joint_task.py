@@ -1,0 +1,63 @@
+"""The one adapter that serves as both REAP and CPGN, on a tiny random T5."""
+
+import itertools
+
+import jax
+import numpy as np
+import pytest
+
+import sowreap
+from configs import joint_t5
+from input_pipeline.packing import packed
+from paracore.nn import lora, t5
+from paracore.runtime import batching, exports
+from sowreap.joint_task import JointTask
+
+
+@pytest.fixture(scope="module")
+def task(prepared, make_t5):
+    config = joint_t5.get_config()
+    config.update(data=str(prepared), constraint_dropout=0.0)
+    config.model.update(base=make_t5(num_layers=1)[0], rank=2)
+    return JointTask(config)
+
+
+@pytest.fixture(scope="module")
+def params(task):
+    rng = np.random.default_rng(0)
+    return jax.tree.map(
+        lambda x: x + rng.normal(0, 0.05, x.shape).astype("f"), task.initial_params(0)
+    )
+
+
+def examples(task, reap_share):
+    task.config.reap_share = reap_share
+    records = itertools.islice(task.records.prepared.read("train"), 4)
+    return task.records.converted(records, np.random.default_rng(0))[:2]
+
+
+def scores(network, weights, rows, width):
+    batch = batching.stack(rows, len(rows), width)
+    found = jax.jit(lambda: network.apply({"params": weights}, batch, method="log_probs"))()
+    return found[batch["targets"] > 0]
+
+
+def test_packed_examples_score_as_separate_ones_and_reaps_as_on_plain_t5(task, params):
+    weights, network = lora.merge(task.cpgn.base, params), task.cpgn.network
+    (first, second), (ordered, _) = examples(task, 0.0), examples(task, 1.0)
+    assert all(own["roles"][0] and own["leaves"][0] and own["length"][0] for own in (first, second))
+    [row] = packed([first, second, ordered], {"ids": 384})
+    apart = (
+        scores(network, weights, [first, second], 128),
+        scores(t5.T5(network.config), weights, [ordered], 128),
+    )
+    together = scores(network, weights, [row], 384)
+    np.testing.assert_allclose(together, np.concatenate(apart), atol=1e-3)
+
+
+def test_both_families_load_it_and_hold_its_weights_once(task, params, tools, tmp_path):
+    exports.export_model(tmp_path, exports.StoredModel(task.spec, params), {})
+    model = sowreap.Paraphraser(tmp_path, None, tools)
+    reap, cpgn = (model.pipeline(family).model for family in ("sowreap", "cpgn"))
+    assert model.family == "auto" and type(reap) is not type(cpgn)
+    assert reap._weights is cpgn._weights
