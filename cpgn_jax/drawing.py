@@ -67,7 +67,9 @@ class Drawing:
             source.text, pair[1].text, lambda: Template.of(sides[1].tree), similarity
         )
         dropout, varied = self.config.constraint_dropout, self.config.varied_draws
-        values = constraints.draw_values(self.kinds, facts, rng, dropout, varied)
+        shares = self.config.get("constraint_shares")
+        kinds = [kind for kind in self.kinds if not shares or rng.random() < shares[kind.name]]
+        values = constraints.draw_values(kinds, facts, rng, dropout, varied)
         if moved and constraints.TYPES["top2"] in self.kinds:  # A template must explain the move.
             values["top2"] = facts.tree.top(2)
         if not (share := self.config.get("manners", 0)) or rng.random() >= share:

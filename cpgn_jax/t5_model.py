@@ -22,6 +22,7 @@ from cpgn_jax.job import CpgnJob, CpgnModel
 from cpgn_jax.t5_network import (
     COUNTS,
     FEATURES,
+    INPUT_GAIN,
     Role,
     SteeredT5,
     SubwordFacts,
@@ -82,6 +83,11 @@ class _Rows:
         return [self.start["change"] + row for row in (shifted, 3 * _MAX_CHANGE + shifted // 3)]
 
 
+def _in_words(change: int) -> Group:
+    """Spells a change of length, since T5 heeds words that it knows sooner than new features."""
+    return ("shorter" if change < 0 else "longer", str(abs(change))) if change else ("same",)
+
+
 class T5Cpgn(CpgnModel):
     codec: T5Codec
     network: SteeredT5
@@ -92,7 +98,8 @@ class T5Cpgn(CpgnModel):
         self._rows, codec = _Rows(self.kinds, self.has_manners), T5Codec(spec["base"])
         plain, self.base = t5.load_t5(spec["base"])
         scale = float(self.base["words"]["embedding"].std())
-        network = SteeredT5(plain.config, self._rows.size, scale, SubwordFacts.of(codec))
+        facts, gain = SubwordFacts.of(codec), spec.get("input_gain", INPUT_GAIN)
+        network = SteeredT5(plain.config, self._rows.size, scale, facts, gain)
         super().__init__(codec, network)
 
     def step_model(self) -> StepModel:
@@ -136,7 +143,9 @@ class T5Cpgn(CpgnModel):
         for group in groups:
             rows = self._rows.of_group(kind, group)
             if kind.name == Length.name:
-                rows += self._rows.change(job.values[kind.name] - len(job.sentence.text.split()))
+                change = job.values[kind.name] - len(job.sentence.text.split())
+                rows += self._rows.change(change)
+                group = _in_words(change) if self.spec.get("spelt_length") else group
             subwords = [
                 p for word in group if isinstance(word, str) for p in self.codec.subwords_of(word)
             ]

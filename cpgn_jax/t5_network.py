@@ -29,7 +29,7 @@ _MAX_MISSING = 4
 _TAG_WINDOW = 3  # The decoder sees the tags of the token being written and of the next two.
 _TOKEN_MARKS = tuple(bytes([mark]) for mark in b",;:.?!\"')]%")
 # Adam moves every weight at the same pace. These gains let the additions keep up with the adapter.
-_INPUT_GAIN, _POINTER_GAIN = 2.0, 12.0
+INPUT_GAIN, _POINTER_GAIN = 2.0, 12.0
 
 
 class Role(enum.IntEnum):
@@ -176,6 +176,7 @@ class SteeredT5(t5.T5):
     features: int
     scale: float  # The spread of the base model's embeddings.
     facts: SubwordFacts
+    gain: float = INPUT_GAIN
 
     def setup(self) -> None:
         super().setup()
@@ -187,7 +188,7 @@ class SteeredT5(t5.T5):
         return {"steering": steering.init(jax.random.key(seed), method="touch")["params"]}
 
     def _features(self, batch: Batch) -> Array:
-        return _INPUT_GAIN * self.scale * self.steering(batch)
+        return self.gain * self.scale * self.steering(batch)
 
     def _writing(self, request: Batch, subwords: Array) -> _Written:
         """Returns what each subword adds to `_Written`, whether or not it stands in its place."""
@@ -204,7 +205,7 @@ class SteeredT5(t5.T5):
         wanted = missing @ self.words(request["named"])
         wanted /= jnp.sqrt(jnp.maximum(missing.sum(-1, keepdims=True), 1))
         cues = self.scale * self.steering.input_cues(request, written)
-        return _INPUT_GAIN * (cues + self.steering.echo * wanted)
+        return self.gain * (cues + self.steering.echo * wanted)
 
     def _output(
         self, request: Batch, written: _Written, states: Array
