@@ -24,7 +24,6 @@ class CpgnJob(Job):
     labels: Labels
     values: constraints.Values = dataclasses.field(default_factory=dict)
     manner: Manner | None = None  # How much else to change, for a model that has learnt manners.
-    guidance: float = 0.0  # The weight by which the T5 model exaggerates the constraints' effect.
 
     def copying(self) -> "CpgnJob":
         return CpgnJob(self.sentence, self.labels, manner=Manner(1, keeps_order=True))
@@ -41,6 +40,10 @@ class CpgnJob(Job):
 class CpgnModel(TextModel[CpgnJob]):
     spec: dict[str, Any]  # It names the `constraints` that the model learnt, and its `templates`.
     buckets = FEW_BUCKETS
+
+    @property
+    def has_manners(self) -> bool:
+        return self.spec.get("identity_tags", False)
 
     def expected_words(self, job: CpgnJob) -> int:
         tree = job.values.get(constraints.Tree.name)

@@ -95,6 +95,9 @@ class Cpgn(Pipeline):
         for pool in pools:
             self._warn_of_unlearnt(pool)
             suited = catalogue.suited_templates(self._catalogue, Template.of(pool.parse.tree))
-            rounds_for = propose.as_asked if pool.options.nofilter else propose.varied
-            rounds.append(rounds_for(pool, suited if Top2.name in self._learnt else []))
+            suited = suited if Top2.name in self._learnt else []
+            if pool.options.nofilter:
+                rounds.append(propose.as_asked(pool, suited))
+            else:
+                rounds.append(propose.varied(pool, suited, self.model.has_manners))
         return rounds

@@ -2,7 +2,7 @@
 
 import dataclasses
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from cpgn_jax.anchors import anchors
@@ -10,15 +10,16 @@ from cpgn_jax.constraints import Exclude, Include, Length, Similarity, Top2, Tre
 from cpgn_jax.job import CpgnJob, labels_of
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import ban_fields, job_fields, rewordable
+from paracore.runtime.batching import chunks
 from paracore.syntax.templates import Template
+from paracore.text.manner import Manner
 from paracore.text.patterns import Pattern
 
 T = TypeVar("T")
 
-_GUIDANCE = 1.0  # The guidance weight for a request that is decoded just once.
-# Jobs cycle through the next four tuples. Their lengths are coprime, so every combination occurs.
-_GUIDANCES = (0.5, 1.5)
-_SIMILARITIES = (0.93, 0.96, 0.87)
+# Jobs cycle through the next tuples.
+_SIMILARITIES = (0.93, 0.96, 0.87)  # These vary the outputs of a model that has no manners.
+_FORCED_WORDINGS = (1, 2, 0)  # The levels of rewording where the controls already force a change.
 _BANS = (False, False, True, False, True)  # Whether to ban a word the model is least sure to copy.
 _SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # The offsets from a requested similarity.
 _COPY = 0.96  # A requested similarity under this makes the model avoid some of the source's words.
@@ -63,9 +64,9 @@ def asked(pool: Pool, turn: int = 0) -> Values:
     return {name: value for name, value in values.items() if value}
 
 
-def _job(pool: Pool, turn: int, values: Values, guidance: float) -> CpgnJob:
+def _job(pool: Pool, turn: int, values: Values, manner: Manner | None = None) -> CpgnJob:
     labels, fields = labels_of(pool.parse.tree), job_fields(pool, turn)
-    return CpgnJob(pool.segment.masked.sentence, labels, values, guidance=guidance, **fields)
+    return CpgnJob(pool.segment.masked.sentence, labels, values, manner, **fields)
 
 
 def _anchored(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
@@ -92,7 +93,7 @@ def _reworded(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
 
 
 def once_each(pool: Pool, values: Sequence[Values]) -> list[list[CpgnJob]]:
-    return [[_job(pool, turn, own, _GUIDANCE) for turn, own in enumerate(values)]]
+    return [[_job(pool, turn, own) for turn, own in enumerate(values)]]
 
 
 def as_asked(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:
@@ -101,23 +102,36 @@ def as_asked(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:
     return once_each(pool, [asked(pool), *others][: pool.options.num])
 
 
-def varied(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:
-    """Proposes two rounds of jobs. The similarity and template vary if the user left them open."""
-    count = pool.options.num + 1 if pool.is_controlled else 2 * max(pool.options.num, _FEW)
+def _manner(pool: Pool, turn: int, values: Values) -> Manner | None:
+    """Returns each level of rewording in the source's order and in a new one, by turns.
+
+    A template or a similarity already says how much to change.
+    """
+    if Top2.name in values or Similarity.name in values:
+        return None
+    wordings = _FORCED_WORDINGS if pool.must_change else pool.strength.wordings
+    return Manner(_by_turns(wordings, turn // 2), keeps_order=turn % 2 == 0)
+
+
+def _varied_job(pool: Pool, turn: int, suited: Sequence[Template], has_manners: bool) -> CpgnJob:
+    values: Values = {}
+    if not has_manners and not (pool.must_change and turn % 4 in (0, 3)):
+        values[Similarity.name] = _by_turns(_SIMILARITIES, turn)
     every = 3 if pool.is_controlled else 2  # One turn in this many takes a template.
-    jobs = []
-    for turn in range(count + _RETRY):
-        values: Values = {Similarity.name: _by_turns(_SIMILARITIES, turn)}
-        if pool.must_change and turn % 4 in (0, 3):  # The controls already force a change.
-            values = {}
-        moves = turn % every == every - 1
-        if template_of(pool):
-            moves = turn % every != 1
-        elif suited and moves:
-            values |= _with_template(_by_turns(suited, turn // every))
-        job = _job(pool, turn, values | asked(pool, turn), _by_turns(_GUIDANCES, turn))
-        job = _reworded(pool, job, turn)
-        job = _anchored(pool, job, turn // 2) if moves else job
-        ban = ban_fields(pool, turn // 3) if _by_turns(_BANS, turn) else {}
-        jobs.append(dataclasses.replace(job, **ban))
-    return [jobs[:count], jobs[count:]]
+    moves = turn % every == every - 1 and not (has_manners and pool.must_change)
+    if template_of(pool):
+        moves = turn % every != 1
+    elif suited and moves:
+        values |= _with_template(_by_turns(suited, turn // every))
+    values |= asked(pool, turn)
+    job = _reworded(pool, _job(pool, turn, values, _manner(pool, turn, values)), turn)
+    job = _anchored(pool, job, turn // 2) if moves else job
+    return dataclasses.replace(job, **ban_fields(pool, turn // 3) if _by_turns(_BANS, turn) else {})
+
+
+def varied(pool: Pool, suited: Sequence[Template], has_manners: bool) -> Iterator[list[CpgnJob]]:
+    """Yields rounds of jobs. The manner and the template vary if the user left them open."""
+    count = pool.options.num + 1 if pool.is_controlled else 2 * max(pool.options.num, _FEW)
+    jobs = [_varied_job(pool, turn, suited, has_manners) for turn in range(count + _RETRY)]
+    yield jobs[:count]
+    yield from chunks(jobs[count:], 2)

@@ -27,11 +27,8 @@ from cpgn_jax.t5_network import (
     SteeredT5,
     SubwordFacts,
     count_rows,
-    without_constraints,
 )
 from paracore.nn import t5
-from paracore.search.guidance import Guided
-from paracore.search.interfaces import StepModel
 from paracore.text.codecs import T5Codec
 from paracore.text.patterns import words_in
 from paracore.text.style import capitalised
@@ -94,19 +91,12 @@ class T5Cpgn(CpgnModel):
 
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
         self.spec, self.kinds = spec, types_named(spec["constraints"])
-        self.has_manners = spec.get("identity_tags", False)
         self._rows, codec = _Rows(self.kinds, self.has_manners), T5Codec(spec["base"])
         plain, self.base = t5.load_t5(spec["base"])
         scale = float(self.base["words"]["embedding"].std())
         facts, gain = SubwordFacts.of(codec), spec.get("input_gain", INPUT_GAIN)
         network = SteeredT5(plain.config, self._rows.size, scale, facts, gain)
         super().__init__(codec, network)
-
-    def step_model(self) -> StepModel:
-        return Guided(super().step_model(), without_constraints)
-
-    def example(self, job: CpgnJob) -> dict[str, Any]:
-        return super().example(job) | {"guidance": float(job.guidance)}
 
     def _opening(self, job: CpgnJob) -> _Place:
         if self.has_manners and job.manner:

@@ -242,10 +242,3 @@ class SteeredT5(t5.T5):
         states, cache, visible = self._decode(cache, visible, x, position)
         states, bias = self._output(request, written, states)
         return bias.added_to(self.logits(states)), (cache, request), (visible, written)
-
-
-def without_constraints(batch: Batch) -> dict[str, Array]:
-    """Returns the batch with everything zeroed but the source and its labels."""
-    is_source = t5.shifted(batch["ids"] == t5.EOS).cumsum(1) == 0
-    kept = {name: batch[name] * is_source for name in ("ids", *FEATURES[:2])}
-    return {name: jnp.zeros_like(batch[name]) for name in (*FEATURES, *REQUEST)} | kept

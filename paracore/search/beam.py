@@ -151,15 +151,9 @@ def _step(
     return _Loop(position + 1, shared, live, finished, done)
 
 
-def _only(chosen: Array, rows: int, tree: Any) -> Any:
-    """Keeps the `chosen` rows of each array whose first axis holds `rows` once or several times."""
-
-    def cut(x: Array) -> Array:
-        if not x.ndim or len(x) == 1:
-            return x
-        return x[(jnp.arange(0, len(x), rows)[:, None] + chosen).ravel()]
-
-    return jax.tree.map(cut, tree)
+def _only(chosen: Array, tree: Any) -> Any:
+    """Keeps the `chosen` rows of each array that has a row for each example."""
+    return jax.tree.map(lambda x: x[chosen] if x.ndim and len(x) > 1 else x, tree)
 
 
 def run_search(
@@ -190,5 +184,5 @@ def run_search(
     if not late:
         return loop.finished
     chosen = jnp.argsort(loop.done)[:late]
-    rest = run(_only(chosen, rows, batch), _only(chosen, rows, loop), left=0).finished
+    rest = run(_only(chosen, batch), _only(chosen, loop), left=0).finished
     return jax.tree.map(lambda whole, part: whole.at[chosen].set(part), loop.finished, rest)

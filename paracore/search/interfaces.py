@@ -25,7 +25,7 @@ B = TypeVar("B", bound=SearchBatch)
 class StepModel(Protocol):
     """State comes in two parts. Search leaves `shared` alone, and reorders `own` with the beams,
     so each array of `own` must start with the axes [B, K]. It drops finished rows from both, so
-    each of `shared` must start with B, a multiple of B or, if all rows share it, 1."""
+    each of `shared` must start with B or, if all rows share it, 1."""
 
     @property
     def start_id(self) -> int: ...

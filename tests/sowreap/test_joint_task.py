@@ -17,7 +17,9 @@ from sowreap.joint_task import JointTask
 @pytest.fixture(scope="module")
 def task(prepared, make_t5):
     config = joint_t5.get_config()
-    config.update(data=str(prepared), constraint_shares=dict.fromkeys(config.constraint_shares, 1.0))
+    config.update(
+        data=str(prepared), constraint_shares=dict.fromkeys(config.constraint_shares, 1.0)
+    )
     config.model.update(base=make_t5(num_layers=1)[0], rank=2)
     return JointTask(config)
 
