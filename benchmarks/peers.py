@@ -13,6 +13,7 @@ import torch
 import transformers
 
 from paracore.nn import t5
+from paracore.runtime import hub
 
 Ids = Sequence[int]
 # An engine maps inputs, an output limit in subwords and a batch size to outputs with no end marker.
@@ -25,14 +26,21 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
+def _folder(base: str) -> Path:
+    return hub.model_file(base, "model.safetensors").parent
+
+
 def with_weights(base: str, params: dict[str, Any]) -> Any:
     """Returns Transformers' model of `base`, with the kernels and embedding of `params`."""
-    model = transformers.T5ForConditionalGeneration.from_pretrained(base).eval()
+    model = transformers.T5ForConditionalGeneration.from_pretrained(_folder(base)).eval()
     model.shared.weight.data.copy_(torch.tensor(params["words"]["embedding"]))
+    if "output_words" in params:
+        model.lm_head.weight = torch.nn.Parameter(torch.tensor(params["output_words"]["embedding"]))
     for stack in ("encoder", "decoder"):
         for index, block in enumerate(getattr(model, stack).block):
             ours, dense = params[f"{stack}_{index}"], block.layer[-1].DenseReluDense
-            pairs = [(ours["expand"], dense.wi), (ours["shrink"], dense.wo)]
+            names = {"gate": "wi_0", "expand": "wi_1"} if "gate" in ours else {"expand": "wi"}
+            pairs = [(ours[a], getattr(dense, b)) for a, b in (names | {"shrink": "wo"}).items()]
             for name, layer in zip(("attention", "cross"), block.layer[:-1], strict=False):
                 theirs = layer.SelfAttention if name == "attention" else layer.EncDecAttention
                 pairs += [(own, getattr(theirs, part[0])) for part, own in ours[name].items()]
@@ -69,7 +77,7 @@ def transformers_engine(model: Any, beams: int, **settings: Any) -> Engine:
 def ctranslate2_engines(model: Any, base: str, beams: int) -> dict[str, Engine]:
     with tempfile.TemporaryDirectory() as folder:
         model.save_pretrained(folder)
-        transformers.AutoTokenizer.from_pretrained(base).save_pretrained(folder)
+        transformers.AutoTokenizer.from_pretrained(_folder(base)).save_pretrained(folder)
         converted = ctranslate2.converters.TransformersConverter(folder).convert(f"{folder}/ct2")
         # The converter gives our added subwords names that others have.
         names = ["<pad>", "</s>", "<unk>", *map(str, range(3, model.config.vocab_size))]

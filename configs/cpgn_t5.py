@@ -1,4 +1,4 @@
-"""The default CPGN: T5 with a low-rank adapter.
+"""CPGN alone: T5-small with a low-rank adapter.
 
 python launch/train.py --config=configs/cpgn_t5.py --config.data=RECORDS
 

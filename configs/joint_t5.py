@@ -1,4 +1,4 @@
-"""The shipped model: one low-rank adapter for T5 that serves as both REAP and CPGN.
+"""The default CPGN: one low-rank adapter for T5 that can also serve as REAP.
 
 python launch/train.py --config=configs/joint_t5.py --config.data=RECORDS
 
@@ -29,7 +29,7 @@ def get_config() -> ConfigDict:
     config.no_order = 0.35
     config.max_cuts = 6
 
-    # CPGN's examples. `cpgn_t5.py` explains the first four settings.
+    # CPGN's examples. `cpgn_t5.py` explains the settings that have no comment here.
     config.constraints = "length,top2,tree,similarity,include,exclude"
     config.constraint_dropout = 0.0
     config.varied_draws = True

@@ -1,6 +1,6 @@
 """Joins the processes of a job that runs on several hosts."""
 
-import ipaddress
+import logging
 import os
 import socket
 
@@ -8,12 +8,9 @@ import jax
 
 from paracore.errors import InputError
 
+log = logging.getLogger("sowreap")
 
-def _is_loopback(address: str) -> bool:
-    try:
-        return ipaddress.ip_address(address).is_loopback
-    except ValueError:
-        return address == "localhost"
+_DEBIANS_OWN = "127.0.1.1"
 
 
 def _bind_address(coordinator: str) -> str | None:
@@ -24,13 +21,14 @@ def _bind_address(coordinator: str) -> str | None:
     host = coordinator.rpartition(":")[0].strip("[]")
     if "JAX_COORDINATOR_BIND_ADDRESS" in os.environ:
         return None
-    if _is_loopback(host):
-        return coordinator
     try:
         found = socket.getaddrinfo(host, None)
     except (OSError, UnicodeError):  # A cluster may publish the name only later.
         return coordinator
-    return None if any(_is_loopback(str(entry[4][0])) for entry in found) else coordinator
+    if all(entry[4][0] != _DEBIANS_OWN for entry in found):
+        return coordinator
+    log.warning("warning: %s maps to %s here, so listening on every interface", host, _DEBIANS_OWN)
+    return None
 
 
 def _device_ids() -> list[int] | None:

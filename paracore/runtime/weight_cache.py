@@ -22,6 +22,7 @@ from paracore.runtime import caches
 Params = dict[str, Any]
 
 _MOST_BYTES = 4 * 10**9  # Past this, the models that were used longest ago are deleted.
+_PREFIX = "merged-"  # Nothing else in the folder is ever deleted.
 _INDEX = "dtypes.json"
 
 
@@ -37,7 +38,7 @@ def _read(folder: Path) -> Params:
 
 
 def _trim(root: Path, room: int) -> None:
-    for folder in sorted(root.iterdir(), key=os.path.getmtime, reverse=True):
+    for folder in sorted(root.glob(f"{_PREFIX}*"), key=os.path.getmtime, reverse=True):
         room -= sum(path.stat().st_size for path in folder.rglob("*.npy"))
         if room < 0:
             shutil.rmtree(folder, ignore_errors=True)
@@ -47,7 +48,7 @@ def _write(folder: Path, params: Params) -> None:
     flat = traverse_util.flatten_dict(params, sep="/")
     folder.parent.mkdir(parents=True, exist_ok=True)
     _trim(folder.parent, _MOST_BYTES - sum(array.nbytes for array in flat.values()))
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=folder.parent) as scratch:
         (partial := Path(scratch) / "partial").mkdir()
         for number, array in enumerate(flat.values()):
             # NumPy's format has no bfloat16, so every array is stored as plain bits.
@@ -60,7 +61,7 @@ def _write(folder: Path, params: Params) -> None:
 
 def cached(key: str, build: Callable[[], Params]) -> Params:
     """Returns the weights under `key`, which are built if they are missing or cut short."""
-    folder = caches.root() / "weights" / key
+    folder = caches.root() / "weights" / f"{_PREFIX}{key}"
     with contextlib.suppress(OSError, ValueError, EOFError):
         return _read(folder)
     shutil.rmtree(folder, ignore_errors=True)

@@ -30,7 +30,7 @@ def test_weights_are_built_once_and_reach_the_device_without_a_copy(root):
 @pytest.mark.parametrize("kept", [0, 0.5])
 def test_an_entry_that_was_cut_short_is_repaired(root, name, kept):
     weight_cache.cached("key", lambda: WEIGHTS)
-    size = (path := root / "key" / name).stat().st_size
+    size = (path := root / "merged-key" / name).stat().st_size
     os.truncate(path, int(kept * size))
     assert weight_cache.cached("key", lambda: WEIGHTS)["a"]["kernel"][29, 19] == 600
     assert path.stat().st_size == size
@@ -38,12 +38,14 @@ def test_an_entry_that_was_cut_short_is_repaired(root, name, kept):
 
 def test_the_entry_used_longest_ago_makes_room(root, monkeypatch):
     monkeypatch.setattr(weight_cache, "_MOST_BYTES", 3000)
+    (root / "mine").mkdir(parents=True)
+    os.utime(root / "mine", (0, 0))
     for age, key in enumerate("ab"):
         weight_cache.cached(key, lambda: WEIGHTS)
-        os.utime(root / key, (age, age))
+        os.utime(root / f"merged-{key}", (age, age))
     for key in "ac":
         weight_cache.cached(key, lambda: WEIGHTS)
-    assert sorted(path.name for path in root.iterdir()) == ["a", "c"]
+    assert sorted(path.name for path in root.iterdir()) == ["merged-a", "merged-c", "mine"]
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(root):
