@@ -7,8 +7,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from paracore.nn import bert, lora
-from paracore.nn.layout import for_inference
+from paracore.nn import bert
+from paracore.nn.merging import merged
 from paracore.runtime import batching, devices, exports
 from paracore.syntax import dependencies, network, trees
 from paracore.syntax.parser import Parse, check_length
@@ -39,8 +39,8 @@ class BuiltinParser:
         return parser
 
     def set_weights(self, params: dict[str, Any]) -> None:
-        merged = for_inference(lora.merge(self.base, params["adapter"]))
-        self._weights = devices.replicate((merged, params["scorers"]))
+        encoder = merged(self.base, params["adapter"], "float32")
+        self._weights = devices.replicate((encoder, params["scorers"]))
 
     def _scores(self, weights: Any, batch: dict[str, jax.Array]) -> dict[str, jax.Array]:
         scores: Any = self.scorers.apply({"params": weights[1]}, weights[0], batch)
