@@ -78,8 +78,9 @@ class JudgeTask(Task):
         return train, list(itertools.compress(found, is_dev))[: self.config.dev_examples]
 
     def _example(self, pair: Labelled) -> Example:
-        """Returns the inputs and the label: 2 for good, 1 for flawed, so that 0 is padding."""
-        return {**self._judge.inputs(pair.source, pair.output), "label": [2 if pair.is_good else 1]}
+        """Returns the inputs and the label: the goodness in percent, plus 1, as 0 is padding."""
+        label = 1 + round(100 * pair.goodness)
+        return {**self._judge.inputs(pair.source, pair.output), "label": [label]}
 
     def _from_paraphrases(self, rng: np.random.Generator) -> Iterator[Labelled]:
         """Yields good pairs and corrupted ones, about as many of each."""
@@ -111,7 +112,7 @@ class JudgeTask(Task):
 
     def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
         logit, label = self._judge.logit(lora.attach(frozen, params), batch), batch["label"][:, 0]
-        errors = jax.nn.softplus(logit) - (label == 2) * logit
+        errors = jax.nn.softplus(logit) - (label - 1) / 100 * logit
         return Loss((errors * (label > 0)).sum(), (label > 0).sum(), {})
 
     def _scored(self, found: Sequence[Labelled]) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,8 @@ from paracore.text.style import Sentence
 
 LABELS = ("good", "clumsy", "grammar", "meaning")
 _BINARY = {"1": "good", "0": "meaning"}  # As in PAWS.
+_TOP_GRADE = 4
+_GRADES = {"": None} | {str(grade): grade for grade in range(_TOP_GRADE + 1)}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,14 +24,22 @@ class Labelled:
     output: str
     label: str
     correction: str = ""
+    grade: int | None = None  # A second reader's, from 0 (plainly flawed) to 4 (plainly good).
 
     @property
     def is_good(self) -> bool:
         return self.label == "good"
 
+    @property
+    def goodness(self) -> float:
+        """Returns the judge's target. A grade counts double, as it also tells how sure it is."""
+        if self.grade is None:
+            return float(self.is_good)
+        return (self.is_good + 2 * self.grade / _TOP_GRADE) / 3
+
 
 def read_labels(path: Path) -> Iterator[Labelled]:
-    """Reads a table whose header names a source, a target, a `label` and maybe a `correction`."""
+    """Reads a table of sources, targets and labels, maybe with `correction` and `grade`."""
     for row in pairs.read_rows(path, pairs.Reading("tsv")):
         if isinstance(row, pairs.BadLine):
             raise InputError(f"{path}, line {row.line}: {row.reason}")
@@ -40,9 +50,14 @@ def read_labels(path: Path) -> Iterator[Labelled]:
                 f"{path}, line {row.line}: the label must be {', '.join(LABELS)}, 1 or 0, "
                 f"not {row.label!r}"
             )
+        if row.grade.strip() not in _GRADES:
+            raise InputError(
+                f"{path}, line {row.line}: the grade must be a whole number from 0 to "
+                f"{_TOP_GRADE} or empty, not {row.grade!r}"
+            )
         texts = (row.source, row.target, row.correction)
         source, output, correction = (Sentence.of(text).text if text else "" for text in texts)
-        yield Labelled(source, output, label, correction)
+        yield Labelled(source, output, label, correction, _GRADES[row.grade.strip()])
 
 
 def connected_groups(found: Sequence[Labelled]) -> list[str]:

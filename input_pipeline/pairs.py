@@ -26,6 +26,7 @@ _HEADINGS = {
     "score": "(?:para)?score",
     "label": "label|(?:is)?duplicate|isparaphrase|quality",
     "correction": "correction",
+    "grade": "grade",
 }
 _COSINE = re.compile(r"-?(0?[.,]\d+|1[.,]0+\d?|\d\.\d+e-\d+)", re.IGNORECASE)
 _FIELDS = ("source", "target", "group", "label")  # Those that `Reading.columns` names, in order.
@@ -45,6 +46,7 @@ class Pair:
     score: float = math.nan
     label: str | None = None  # The label is None if the file has no such column.
     correction: str = ""  # A correct target to use in place of a flawed one.
+    grade: str = ""  # A second reader's opinion, which only the judge's training reads.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -203,7 +205,8 @@ def _read_row(number: int, cells: list[str], columns: Columns, width: int) -> Pa
         score = float(fields.pop("score", "").replace(",", ".") or "nan")
     except ValueError:
         return BadLine(number, "the score is not a number")
-    extra: dict[str, Any] = {n: fields.pop(n) for n in ("label", "correction") if n in fields}
+    opinions = fields.keys() & {"label", "correction", "grade"}
+    extra: dict[str, Any] = {name: fields.pop(name) for name in opinions}
     pair = _pair(number, **fields)
     return dataclasses.replace(pair, score=score, **extra) if isinstance(pair, Pair) else pair
 
