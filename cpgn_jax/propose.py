@@ -11,7 +11,6 @@ from cpgn_jax.job import CpgnJob, labels_of
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import ban_fields, job_fields, rewordable
 from paracore.runtime.batching import chunks
-from paracore.search.hard_controls import HardControls
 from paracore.syntax.templates import Template
 from paracore.text.manner import Manner
 from paracore.text.patterns import Pattern
@@ -136,7 +135,3 @@ def varied(pool: Pool, suited: Sequence[Template], has_manners: bool) -> Iterato
     jobs = [_varied_job(pool, turn, suited, has_manners) for turn in range(count + _RETRY)]
     yield jobs[:count]
     yield from chunks(jobs[count:], 2)
-    # The constrained search can lose a likely output that the model would write unaided. The
-    # exact rules still reject any that breaks a control.
-    if pool.must_change and not pool.passed:
-        yield [dataclasses.replace(jobs[0], hard_controls=HardControls())]

@@ -31,7 +31,7 @@ _UNLIMITED = 10_000
 _STOP = re.compile(rb"[.?!][\"')]*$")
 _LONG = re.compile(r" \w{4,}")
 _COLUMNS = (
-    *("hashes", "possessives", "roles", "firsts"),
+    *("hashes", "possessives", "word_roles", "firsts"),
     *("offers", "offered_after", "offered_for", "offer_levels"),
 )
 
@@ -51,7 +51,7 @@ class HardBatch(SearchBatch):
 
     hashes: Array  # The hash of each pattern word.
     possessives: Array  # The hash of each pattern word with 's appended.
-    roles: Array
+    word_roles: Array
     firsts: Array  # The index of the first word of each word's pattern.
     offers: Array  # The subwords that spell the required words.
     offered_after: Array  # The subword before each offer in its word, or 0.
@@ -89,7 +89,7 @@ def _by_row(x: Array) -> Array:
 
 def _has(batch: HardBatch, role: _Role) -> Array:
     """Returns a mask [B, 1, 1, N] of the pattern words that have every flag of `role`."""
-    return (batch["roles"] & int(role) == int(role))[:, None, None]
+    return (batch["word_roles"] & int(role) == int(role))[:, None, None]
 
 
 def _ready(batch: HardBatch, state: _State) -> Array:
@@ -175,7 +175,7 @@ class HardConstraints(LogitBias[HardBatch]):
         columns["firsts"] += [len(columns["hashes"])] * len(pattern.words)
         columns["hashes"] += map(word_hash, pattern.words)
         columns["possessives"] += [word_hash(word + "'s") for word in pattern.words]
-        columns["roles"] += _roles(pattern, common)
+        columns["word_roles"] += _roles(pattern, common)
 
     def _add_offers(self, columns: dict[str, list[int]], pattern: Pattern, seen: list[str]) -> None:
         """Lists the subwords of each word's likely spellings, each with the subword before it."""
@@ -190,7 +190,7 @@ class HardConstraints(LogitBias[HardBatch]):
                     columns["offer_levels"] += [*range(1, len(subwords)), 0]
 
     def start(self, batch: HardBatch, beams: int) -> _State:
-        rows, size = batch["roles"].shape
+        rows, size = batch["word_roles"].shape
         reading = Reading.start((rows, beams))
         coverage = Coverage.start(rows, beams, size)
         return _State(reading, coverage.used, reading.in_word, reading.word, coverage)

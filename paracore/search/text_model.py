@@ -106,8 +106,7 @@ class TextModel(Seq2Seq[J]):
     def example(self, job: J) -> dict[str, Any]:
         source = self.codec.encode(job.sentence)
         biases = self._biases(job, source)
-        example = {
-            **self.inputs(job),
+        searched = {
             "limit": self._limit(job, source),
             "source": source,
             "seed": job.seed,
@@ -115,8 +114,8 @@ class TextModel(Seq2Seq[J]):
             "biases": np.array(list(biases.values()), np.float32),
         }
         if job.hard_controls:
-            example |= self._hard_constraints.example(job.hard_controls, job.sentence)
-        return example
+            searched |= self._hard_constraints.example(job.hard_controls, job.sentence)
+        return dict(**self.inputs(job), **searched)  # Unlike `|`, this refuses a shared name.
 
     def generate(self, jobs: Sequence[J], search: Search) -> list[list[Hypothesis]]:
         """Returns each job's hypotheses with their `text`."""

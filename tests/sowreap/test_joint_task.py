@@ -1,5 +1,6 @@
 """The one adapter that serves as both REAP and CPGN, on a tiny random T5."""
 
+import dataclasses
 import itertools
 
 import jax
@@ -11,6 +12,7 @@ from configs import joint_t5
 from input_pipeline.packing import packed
 from paracore.nn import lora, t5
 from paracore.runtime import batching, exports
+from paracore.search.hard_controls import HardControls
 from sowreap.joint_task import JointTask
 
 
@@ -55,6 +57,13 @@ def test_packed_examples_score_as_separate_ones_and_reaps_as_on_plain_t5(task, p
     )
     together = scores(network, weights, [row], 384)
     np.testing.assert_allclose(together, np.concatenate(apart), atol=1e-3)
+
+
+def test_the_hard_search_leaves_the_models_own_inputs_alone(task):
+    job = task.drawing.dev_job(next(task.records.prepared.read("train")), np.random.default_rng(0))
+    hard = dataclasses.replace(job, hard_controls=HardControls(include=job.values["include"]))
+    example, inputs = task.cpgn.example(hard), task.cpgn.inputs(job)
+    assert {name: example[name] for name in inputs} == inputs
 
 
 def test_both_families_load_it_and_hold_its_weights_once(task, params, tools, tmp_path):
