@@ -12,6 +12,7 @@ from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import ban_fields, job_fields, rewordable
 from paracore.runtime.batching import chunks
 from paracore.syntax.templates import Template
+from paracore.text.lexical import is_content_word
 from paracore.text.manner import Manner
 from paracore.text.patterns import Pattern
 
@@ -49,6 +50,12 @@ def template_of(pool: Pool) -> Template | None:
     return exemplar.top(2) if exemplar else pool.controls.get("template")
 
 
+def _one_word_of(phrase: Pattern, turn: int) -> Pattern:
+    """Picks a word of a banned phrase. The model has learnt single words, and would avoid all."""
+    words = list(filter(is_content_word, phrase.words)) or phrase.words
+    return Pattern(((_by_turns(words, turn),),))
+
+
 def asked(pool: Pool, turn: int = 0) -> Values:
     """Returns the values of the user's own controls."""
     template, similarity = template_of(pool), pool.controls.get("similarity")
@@ -58,7 +65,7 @@ def asked(pool: Pool, turn: int = 0) -> Values:
     values |= {
         Length.name: _by_turns(_lengths(pool) or [0], turn),
         Include.name: tuple(pattern.as_typed() for pattern in pool.model_controls.include),
-        Exclude.name: pool.model_controls.exclude,
+        Exclude.name: tuple(_one_word_of(phrase, turn) for phrase in pool.model_controls.exclude),
         Similarity.name: similarity + _by_turns(_SHIFTS, turn) if similarity else None,
     }
     return {name: value for name, value in values.items() if value}

@@ -115,7 +115,7 @@ class T5Cpgn(CpgnModel):
         chunks = [{w.lower() for w in words_in(chunk)} for chunk in "".join(texts).split(" ")]
         left = np.stack(count_rows(len(chunks) - 1 - chunk_of), -1) + self._rows.start["left"]
         named = {
-            name: {member.lower() for group in own for member in group if isinstance(member, str)}
+            name: {w for g in own for m in g if isinstance(m, str) for w in words_in(m.lower())}
             for name, own in groups.items()
         }
         for index, subword in enumerate(subwords):

@@ -116,3 +116,16 @@ def test_a_constraint_that_the_model_never_learnt_gets_one_warning(model, monkey
     with caplog.at_level(logging.WARNING, "sowreap"):
         model.paraphrase([TEXT, TEXT], length=9, nofilter=True, nohard=True)
     assert caplog.text.count("trained without the length constraint") == 1
+
+
+def test_the_model_is_told_to_avoid_only_one_content_word_of_a_banned_phrase(model, monkeypatch):
+    jobs = []
+
+    def record(asked, search):
+        jobs.extend(asked)
+        return [[] for _ in asked]
+
+    monkeypatch.setattr(model.model, "generate", record)
+    model.paraphrase(TEXT, exclude="left the hotel", num=1)
+    assert {tuple(job.values["exclude"][0].words) for job in jobs} == {("left",), ("hotel",)}
+    assert all(len(job.hard_controls.exclude[0].words) == 3 for job in jobs)
