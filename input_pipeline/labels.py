@@ -50,14 +50,14 @@ def read_labels(path: Path) -> Iterator[Labelled]:
                 f"{path}, line {row.line}: the label must be {', '.join(LABELS)}, 1 or 0, "
                 f"not {row.label!r}"
             )
-        if row.grade.strip() not in _GRADES:
+        if row.grade not in _GRADES:
             raise InputError(
                 f"{path}, line {row.line}: the grade must be a whole number from 0 to "
                 f"{_TOP_GRADE} or empty, not {row.grade!r}"
             )
         texts = (row.source, row.target, row.correction)
         source, output, correction = (Sentence.of(text).text if text else "" for text in texts)
-        yield Labelled(source, output, label, correction, _GRADES[row.grade.strip()])
+        yield Labelled(source, output, label, correction, _GRADES[row.grade])
 
 
 def connected_groups(found: Sequence[Labelled]) -> list[str]:

@@ -197,6 +197,11 @@ def _layout(table: tables.Table, path: str | Path, reading: Reading) -> Layout:
     return 0, {"source": 0, "target": 1, "group": 2}, width
 
 
+def _without_point(cell: str) -> str:
+    """Turns `1.0` into `1`. Pandas writes whole numbers so in a column that has an empty cell."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
+
+
 def _read_row(number: int, cells: list[str], columns: Columns, width: int) -> Pair | BadLine:
     if len(cells) < 2 or any(cells[width:]):
         return BadLine(number, "the wrong number of columns")
@@ -206,7 +211,7 @@ def _read_row(number: int, cells: list[str], columns: Columns, width: int) -> Pa
     except ValueError:
         return BadLine(number, "the score is not a number")
     opinions = fields.keys() & {"label", "correction", "grade"}
-    extra: dict[str, Any] = {name: fields.pop(name) for name in opinions}
+    extra: dict[str, Any] = {name: _without_point(fields.pop(name)) for name in opinions}
     pair = _pair(number, **fields)
     return dataclasses.replace(pair, score=score, **extra) if isinstance(pair, Pair) else pair
 
@@ -263,7 +268,7 @@ def read_pairs(path: str | Path, reading: Reading = AUTO) -> Iterator[Pair | Bad
                 f"{path} has a column of labels, so not every row may be a paraphrase; "
                 "give the label of those that are, as in --label=1"
             )
-        elif row.label.casefold() == reading.label.casefold():
+        elif row.label.casefold() == _without_point(reading.label).casefold():
             yield row
         elif row.correction:
             yield dataclasses.replace(row, target=row.correction)

@@ -37,6 +37,41 @@ def test_a_bad_table_of_labels_is_explained(tmp_path, content, message):
         list(labels.read_labels(tmp_path / "labels.tsv"))
 
 
+@pytest.mark.parametrize(
+    ("label", "written", "grade", "goodness"),
+    [
+        ("good", "4", 4, 1),
+        ("good", "0", 0, 1 / 3),
+        ("clumsy", " 3 ", 3, 1 / 2),
+        ("meaning", "0", 0, 0),
+        ("good", "", None, 1),
+        ("grammar", "", None, 0),
+        ("1.0", "2.0", 2, 2 / 3),
+        ("0,0", "1,00", 1, 1 / 6),
+    ],
+)
+def test_a_grade_counts_double_beside_its_label(tmp_path, label, written, grade, goodness):
+    path = tmp_path / "labels.csv"
+    path.write_text(f"source;output;Grade;label\nWe left.;We went.;{written};{label}\n")
+    [pair] = labels.read_labels(path)
+    assert pair.grade == grade and pair.goodness == pytest.approx(goodness)
+
+
+def test_a_row_may_end_before_its_grade(tmp_path):
+    path = tmp_path / "labels.tsv"
+    rows = ["source\toutput\tlabel\tcorrection\tgrade", "Go.\tLeave.\tgood", "Go.\tOg.\t0\t\t1"]
+    path.write_text("\n".join(rows))
+    assert [pair.grade for pair in labels.read_labels(path)] == [None, 1]
+
+
+@pytest.mark.parametrize("grade", ["5", "-1", "2.5", "40", "4/4", "good", "NaN", "#DIV/0!"])
+def test_a_bad_grade_is_named_with_its_line(tmp_path, grade):
+    path = tmp_path / "labels.tsv"
+    path.write_text(f"source\toutput\tlabel\tgrade\nGo.\tLeave.\t1\t4\nGo.\tOg.\t0\t{grade}\n")
+    with pytest.raises(InputError, match=f"labels.tsv, line 3: the grade .* 0 to 4 .*'{grade}'"):
+        list(labels.read_labels(path))
+
+
 def test_pairs_linked_by_any_chain_of_sentences_are_one_group():
     found = [Labelled(*pair, "good") for pair in ("de", "bc", "xy", "Cd", "ea")]
     assert labels.connected_groups(found) == ["a", "a", "x", "a", "a"]

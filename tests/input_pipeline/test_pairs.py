@@ -182,3 +182,10 @@ def test_a_flawed_rows_correction_is_a_paraphrase(tmp_path):
     assert [
         p.target for p in pairs.read_pairs(tmp_path / "p.csv", reading=pairs.Reading(label="good"))
     ] == ["We went."]
+
+
+@pytest.mark.parametrize("label", ["1", "1.0"])
+def test_a_label_is_the_same_with_a_decimal_point(tmp_path, label):
+    (tmp_path / "p.csv").write_text("source,target,label\na,b,1.0\nc,d,1\ne,f,0.0\ng,h,10\n")
+    found = pairs.read_test_set(tmp_path / "p.csv", pairs.Reading(label=label))
+    assert [pair.source for pair in found] == ["a", "c"]
