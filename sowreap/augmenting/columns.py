@@ -1,11 +1,12 @@
 """Says which field of a row is its text and which is its label, wherever fields have names."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from paracore.errors import InputError
 from paracore.io.tables import key_of, place_of
+from sowreap.augmenting.annotations import annotation_in
 from sowreap.augmenting.examples import Addition, Example
 from sowreap.augmenting.origins import Origins, Row, Rows, is_blank
 
@@ -38,16 +39,6 @@ def label_of(value: Any) -> str | None:
     return None if is_blank(value) else str(value).strip()
 
 
-def _holds_offsets(value: Any) -> bool:
-    """Tells whether a value has spans, as `{"start": 0, "end": 4}` or as `[0, 4, "CITY"]`."""
-    if isinstance(value, Mapping):
-        is_span = all(isinstance(value.get(key), int) for key in ("start", "end"))
-        return is_span or any(map(_holds_offsets, value.values()))
-    if isinstance(value, list | tuple):
-        return list(map(type, value)) == [int, int, str] or any(map(_holds_offsets, value))
-    return False
-
-
 @dataclasses.dataclass(frozen=True)
 class Columns:
     text: str
@@ -67,17 +58,23 @@ class Columns:
             raise InputError(f"{dashes}label names {text}, which is the column that has the text")
         return cls(text, label, Origins.of(names, rows))
 
+    def _annotation_error(self, row: Row, text: str) -> str | None:
+        for name, value in row.items():
+            if name != self.text and (held := annotation_in(value, text)):
+                return (
+                    f"{name} holds {held}, which would be wrong in a new row; "
+                    "give slots as Rasa YAML, CoNLL or a folder of seq.in and seq.out"
+                )
+        return None
+
     def example(self, row: Row, place: str, error: str | None = None) -> Example:
         text = row.get(self.text)
         if is_blank(text):
             text, error = "", error or f"{self.text} is empty"
         elif not isinstance(text, str):
             text, error = "", error or f"{self.text} must be a string, not {repr(text)[:50]}"
-        elif spans := [name for name, value in row.items() if _holds_offsets(value)]:
-            error = error or (
-                f"{spans[0]} holds offsets, which would be wrong in a new row; "
-                "give slots as Rasa YAML or BIO tags"
-            )
+        else:
+            error = error or self._annotation_error(row, text)
         label = label_of(row.get(self.label)) if self.label else None
         return Example(place, text.strip(), label, (), self.origins.is_original(row), error)
 

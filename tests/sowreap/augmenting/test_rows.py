@@ -94,8 +94,29 @@ def test_bad_input_is_refused(augmented, rows, options, message):
         augmented(rows, {}, **options)
 
 
-@pytest.mark.parametrize("spans", [[{"start": 2, "end": 5}], {"entities": [[2, 5, "DRINK"]]}])
-def test_offsets_are_never_copied_to_a_text_that_they_do_not_fit(augmented, caplog, spans):
-    rows = [{"text": "a tea", "marks": spans}, {"text": "a bun", "marks": []}]
+@pytest.mark.parametrize(
+    ("marks", "held"),
+    [
+        ([{"start": 2, "end": 5}], "offsets"),
+        ({"entities": [[2, 5, "DRINK"]]}, "offsets"),
+        ('[{"end": 5, "start": 2}]', "offsets"),
+        ("[(2, 5, 'DRINK')]", "offsets"),
+        ("O B-drink", "tags"),
+        (["O", "O"], "tags"),
+        ("['O' 'B-drink']", "tags"),
+        (["a", "tea"], "tokens"),
+        ("['A', 'tea', '.']", "tokens"),
+    ],
+)
+def test_annotations_are_never_copied_to_a_text_that_they_do_not_fit(
+    augmented, caplog, marks, held
+):
+    rows = [{"text": "a tea", "marks": marks}, {"text": "a bun", "marks": []}]
     found = augmented(rows, {"a tea": ["one tea"], "a bun": ["one bun"]})
-    assert new_texts(found) == ["one bun"] and "row 1: marks holds offsets" in caplog.text
+    assert new_texts(found) == ["one bun"] and f"row 1: marks holds {held}" in caplog.text
+
+
+@pytest.mark.parametrize("other", ["O", "B-12", "A B", "a tea", ["tea", "hot"], [1, 2], "(1, 2)"])
+def test_other_fields_are_not_taken_for_annotations(augmented, other):
+    found = augmented([{"text": "a tea", "other": other}], {"a tea": ["one tea"]})
+    assert new_texts(found) == ["one tea"]

@@ -1,0 +1,39 @@
+"""Recognises a field that follows its row's text word by word, and so fits no paraphrase."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+# A table's cell holds spans as JSON, or as Python prints them.
+_WRITTEN_SPAN = re.compile(
+    r"""\{(?=[^{}]*["']start["']: *\d)[^{}]*["']end["']: *\d|[\[(]\d+, *\d+, *["']"""
+)
+_WRITTEN_ITEM = re.compile(r"""[^\s,'"\[\]]+""")
+_TAG = re.compile(r"O|[BIESLU][-_]\S+")
+
+
+def _holds_offsets(value: Any) -> bool:
+    """Tells whether a value has spans, as `{"start": 0, "end": 4}` or as `[0, 4, "CITY"]`."""
+    if isinstance(value, Mapping):
+        is_span = all(isinstance(value.get(key), int) for key in ("start", "end"))
+        return is_span or any(map(_holds_offsets, value.values()))
+    if isinstance(value, list | tuple):
+        return list(map(type, value)) == [int, int, str] or any(map(_holds_offsets, value))
+    return isinstance(value, str) and bool(_WRITTEN_SPAN.search(value))
+
+
+def _letters(text: str) -> list[str]:
+    return re.findall(r"[^\W_]", text.casefold())
+
+
+def annotation_in(value: Any, text: str) -> str | None:
+    """Says what the value holds, if that is the text's offsets, tags or tokens."""
+    if _holds_offsets(value):
+        return "offsets"
+    written = str(list(value) if isinstance(value, tuple) else value)
+    items = _WRITTEN_ITEM.findall(written)
+    if len(items) < max(2, len(text.split())):
+        return None
+    if all(map(_TAG.fullmatch, items)):
+        return "tags"
+    return "tokens" if written.startswith("[") and _letters(written) == _letters(text) else None
