@@ -1,5 +1,6 @@
 """A data set in CoNLL's columns: a line for each token, with the token first and its tag last."""
 
+import collections
 import dataclasses
 import itertools
 import re
@@ -67,6 +68,8 @@ class ConllDataset:
             raise InputError(f"{path} has no line that ends in a tag such as O, B-city or I-city")
         if all(block.is_numbered() for block in self._sentences()):
             raise InputError(f"{path} numbers its tokens; the first column must hold the token")
+        widths = (len(cells) for block in self._sentences() for cells in block.cells)
+        [(self._width, _)] = collections.Counter(widths).most_common(1)
         names = list(dict.fromkeys(name for block in self._sentences() for name in block.fields))
         self._has_fields = bool(names)
         self._label = columns.label_name(label, names, "--label", path)
@@ -95,7 +98,12 @@ class ConllDataset:
         label = columns.label_of(block.fields.get(self._label or ""))
         is_original = self._origins.is_original(block.fields)
         example = Example(f"line {block.line}", "", label, is_original=is_original)
-        return bio.with_tokens(example, block.tokens, block.tags, self._tokenising)
+        example = bio.with_tokens(example, block.tokens, block.tags, self._tokenising)
+        odd = [" ".join(cells) for cells in block.cells if len(cells) != self._width]
+        if odd and not example.error:  # A token with a space in it would lose its later words.
+            error = f"{odd[0]!r} does not have {self._width} columns, as most lines do"
+            return dataclasses.replace(example, error=error)
+        return example
 
     def examples(self) -> Iterator[Example]:
         return map(self._example, self._sentences())
@@ -118,7 +126,7 @@ class ConllDataset:
         if self._has_fields:
             lines += _comments(self._origins.of_new_row(block.fields, number, addition.quality))
         separator = "\t" if "\t" in block.written[block.first_token].strip() else " "
-        middle = [_UNKNOWN] * (len(block.cells[0]) - 2)
+        middle = [_UNKNOWN] * (self._width - 2)
         pairs = zip(tokens, tags, strict=True)
         return lines + [separator.join([token, *middle, tag]) for token, tag in pairs]
 

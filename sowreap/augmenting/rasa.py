@@ -17,6 +17,8 @@ _STRING, _MAP, _LIST = (f"tag:yaml.org,2002:{name}" for name in ("str", "map", "
 _FIRST_DASH = re.compile(r"[\r\n]( *)-")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _NO_ROOM = "write this intent's examples on lines of their own, under `examples: |`"
+_NO_DASH = "each example must be one line that opens with a dash"
+_NO_EXAMPLES = "this intent has no `examples`"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,13 +43,17 @@ def _text_node(item: yaml.Node) -> yaml.ScalarNode | None:
     return node if isinstance(node, yaml.ScalarNode) else None
 
 
-def _written_examples(node: yaml.Node) -> Iterator[tuple[int, str, yaml.Node | None]]:
-    """Yields each example's line number, its annotated text and its item."""
+def _written_examples(node: yaml.Node) -> Iterator[tuple[int, str | None, yaml.Node | None]]:
+    """Yields each example's line number, its annotated text and its item.
+
+    A line that is neither an example nor a comment has no text.
+    """
     if isinstance(node, yaml.ScalarNode):
         first = node.start_mark.line + (2 if node.style == "|" else 1)
         for offset, line in enumerate(node.value.split("\n")):
-            if line.lstrip().startswith("-"):
-                yield first + (offset if node.style == "|" else 0), line.lstrip()[1:], None
+            if (line := line.strip()) and not line.startswith("#"):
+                written = line[1:] if line.startswith("-") else None
+                yield first + (offset if node.style == "|" else 0), written, None
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             text = _text_node(item)
@@ -92,7 +98,7 @@ class RasaDataset:
             if nlu and isinstance(nlu[1], yaml.SequenceNode):
                 for item in nlu[1].value:
                     self._entries += self._entries_of(item)
-        if not self._entries:
+        if all(entry.example.error == _NO_EXAMPLES for entry in self._entries):
             raise InputError(f"{path} has no `intent` with `examples` under the key `nlu`")
 
     def _end_of(self, node: yaml.Node) -> int:
@@ -105,13 +111,17 @@ class RasaDataset:
 
     def _entries_of(self, item: yaml.Node) -> Iterator[_Entry]:
         intent, examples = _field(item, "intent"), _field(item, "examples")
-        if not (intent and examples):
+        if not intent:
+            return
+        if not examples:
+            place = f"line {item.start_mark.line + 1}"
+            yield _Entry(Example(place, "", error=_NO_EXAMPLES), None, 0, "")
             return
         key, node = examples
         dash = _FIRST_DASH.search(self._text, key.end_mark.index)
         for line, written, own in _written_examples(node):
-            text, slots = rasa_markup.parsed(written.strip())
-            error = None if _has_room(key, node) else _NO_ROOM
+            text, slots = rasa_markup.parsed((written or "").strip())
+            error = _NO_DASH if written is None else None if _has_room(key, node) else _NO_ROOM
             example = Example(f"line {line}", text, str(intent[1].value), slots, error=error)
             yield _Entry(example, own, self._end_of(node), dash[1] if dash else "")
 

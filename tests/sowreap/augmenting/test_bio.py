@@ -73,6 +73,14 @@ def test_other_columns_are_refused(augment, text, message):
         augment("d.conll", text, {})
 
 
+@pytest.mark.parametrize("odd", ["New York B-city", "# Plan B"])
+def test_a_sentence_with_a_line_of_another_width_is_kept_and_reported(augment, caplog, odd):
+    text = f"a O\nbus O\n\n{odd}\ntea O\n\n"
+    offered = {"a bus": ["one bus"], "New tea": ["tea New"], "# tea": ["tea #"]}
+    assert augment("d.conll", text, offered) == text + "one O\nbus O\n\n"
+    assert f"line 4: '{odd}' does not have 2 columns" in caplog.text
+
+
 @pytest.fixture
 def folder(tmp_path, models):
     contents = {

@@ -70,6 +70,18 @@ def test_examples_with_no_room_are_kept_and_reported(augment, caplog):
     assert "line 8: write this intent's examples" in caplog.text
 
 
+def test_what_is_not_read_as_an_example_is_reported(augment, caplog):
+    text = (
+        "nlu:\n- intent: a\n  example: |\n    - my bus\n"
+        "- intent: b\n  examples: |\n    # greetings\n    good day\n    - hello\n"
+    )
+    assert augment("nlu.yml", text, OFFERED) == text + "    - hi\n"
+    assert caplog.messages[:2] == [
+        "line 2: this intent has no `examples`",
+        "line 8: each example must be one line that opens with a dash",
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "message"), [("nlu: [", "not valid YAML.*line 1"), ("intents: [a]", "no `intent`")]
 )
