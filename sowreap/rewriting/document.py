@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import itertools
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -18,6 +19,8 @@ from sowreap.rewriting.plain import PlainText
 from sowreap.rewriting.stand_ins import StandIns, stand_ins
 from sowreap.rewriting.syntax import NEWLINE, SPACES, Block, Edit, Role, Syntax, edited, partners
 from sowreap.rewriting.wrapping import Layout
+
+log = logging.getLogger("sowreap")
 
 T = TypeVar("T")
 
@@ -101,7 +104,7 @@ class Document:
         given = {"strength": strength, "min_quality": min_quality}
         parse_controls({name: value for name, value in given.items() if value is not None})
         prepared = (sentence.stand_ins for sentence in self._sentences if sentence.stand_ins)
-        return [
+        requests = [
             Request(
                 sentence.text,
                 id=number,
@@ -111,6 +114,12 @@ class Document:
             )
             for number, sentence in enumerate(prepared, 1)
         ]
+        if glossary.terms and requests and not any(request.protect for request in requests):
+            log.warning(
+                "warning: no term of the glossary, such as %r, is in a sentence to reword",
+                glossary.terms[0][:80],
+            )
+        return requests
 
     def _propose(self, sentence: _Sentence, prepared: StandIns, result: Result) -> _Proposal | str:
         """Returns the edit that a result calls for, or the reason why there is none."""

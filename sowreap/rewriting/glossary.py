@@ -1,40 +1,56 @@
 """Reads the terms that must not be reworded, and finds them in a sentence."""
 
 import collections
-import csv
 import os
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
 
 from paracore.errors import InputError
-from paracore.io.lines import read_lines
+from paracore.io.lines import TextFile
+from paracore.io.paths import Kind, kind_of
+from paracore.io.tables import Table
 from paracore.runtime import files
 from paracore.text.tokens import STRAIGHT_QUOTES
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_BULLET = re.compile(r"^(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _WORD = re.compile(r"[^\W_]+")
 
 Terms = str | os.PathLike[str] | Iterable[str]
 
 
+def _cells(path: str) -> Iterator[tuple[int, list[str]]]:
+    """Yields each line's number and its cells. In a text file, only a tab parts them."""
+    file, extension = TextFile(path), files.extension(path)
+    if extension in (".csv", ".tsv"):
+        yield from ((row.line, row.cells) for row in Table(file).rows())
+    elif kind_of(path) in (Kind.PLAIN, Kind.MARKDOWN):
+        yield from ((number, line.split("\t")) for number, line in file.lines())
+    else:
+        raise InputError(f"{path} is a {extension} file; save the glossary as text, a term a line")
+
+
+def _term(cell: str) -> str:
+    """Drops the bullet of a typed list, or the quotes that a spreadsheet adds."""
+    text = _BULLET.sub("", cell.strip())
+    quoted = _QUOTED.fullmatch(text)
+    return quoted[1].replace('""', '"') if quoted else text
+
+
 def read_terms(path: str) -> list[str]:
     """Reads a term from each line of a text file, or from each row of a one-column table."""
-    delimiter, terms = _DELIMITERS.get(files.extension(path)), []
-    for number, line in read_lines(path):
-        if delimiter:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-        elif quoted := _QUOTED.fullmatch(line.strip()):
-            cells = [quoted[1].replace('""', '"')]
-        else:
-            cells = [line]
-        found = [cell.strip() for cell in cells if cell.strip()]
+    terms = []
+    for number, cells in _cells(path):
+        found = list(filter(None, map(_term, cells)))
         if len(found) > 1:
             raise InputError(
                 f"{path}, line {number}: a glossary has one column, but this row has {len(found)}; "
                 "keep only the terms, and put quotes around one that has a comma"
             )
         terms += found
+    if not terms:
+        raise InputError(f"the glossary {path} is empty")
     return terms
 
 
@@ -59,7 +75,9 @@ class Glossary:
     def __init__(self, terms: Terms = ()):
         self.terms = sorted({term.strip() for term in _listed(terms) if _WORD.search(term)})
         self._by_first_word = collections.defaultdict(list)
-        for term in self.terms:
+        # An accent may be a character of its own, as macOS and PDFs often have it.
+        spellings = {unicodedata.normalize(f, term) for term in self.terms for f in ("NFC", "NFD")}
+        for term in sorted({*self.terms, *spellings}):
             self._by_first_word[_WORD.findall(term.lower())[0]].append(term)
 
     def found_in(self, pieces: list[str]) -> list[str]:
