@@ -163,6 +163,12 @@ def test_a_request_that_fails_leaves_its_sentence():
     assert [sentence.reason for sentence in rewritten.unchanged] == ["too long"]
 
 
+@pytest.mark.parametrize("fence", ["---", "+++"])
+def test_front_matter_stays_below_a_blank_line(swapping, fence):
+    front = f"\n{fence}\ntitle: It is a big page.\n\ndraft: true\n{fence}\n\n"
+    assert rewrite(f"{front}It is a big one.", swapping).text == f"{front}It is a very large one."
+
+
 def test_controls_are_checked_once_and_passed_on(swapping):
     rewrite("It is a big one.", swapping, strength="light", min_quality=0.8)
     assert [(r.strength, r.min_quality) for r in swapping.requests] == [("light", 0.8)]
