@@ -116,14 +116,31 @@ def is_prose(text: str) -> bool:
     return bool(re.search(r"[^\W\d_](?!\))|[^\W\d_]{2}", re.sub(VERBATIM, "", text)))
 
 
+def _unquoted(text: str) -> str:
+    """Returns the text with spaces in the place of its direct quotations."""
+    characters = list(text)
+    for start, end in quotation_spans(text):
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
+
+
+def _shows_its_quotations(sentence: str, unquoted: str) -> bool:
+    """Tells whether the words that its context puts in quotation marks are in them without it."""
+    pairs = zip(_unquoted(sentence), unquoted, strict=True)
+    return not any(alone.isalnum() and alone != in_context for alone, in_context in pairs)
+
+
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Returns the offsets of the sentences that could be reworded, each on its own.
 
-    That leaves out what is not prose, and sentences that lie wholly inside a direct quotation.
+    That leaves out what is not prose, sentences that lie wholly inside a direct quotation, and
+    those whose part of one cannot be told without their neighbours.
     """
-    unquoted = list(text)
-    for start, end in quotation_spans(text):
-        unquoted[start:end] = " " * (end - start)
+    unquoted = _unquoted(text)
     runs = split_passage(text, Style.of(text).tokenize(text))
-    spans = ((run[0].start, run[-1].end) for run in runs)
-    return [(start, end) for start, end in spans if is_prose("".join(unquoted[start:end]))]
+    spans = (slice(run[0].start, run[-1].end) for run in runs)
+    return [
+        (span.start, span.stop)
+        for span in spans
+        if is_prose(unquoted[span]) and _shows_its_quotations(text[span], unquoted[span])
+    ]

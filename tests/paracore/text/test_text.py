@@ -131,3 +131,16 @@ def test_sentences_inside_a_quotation_are_not_offered_for_rewording():
     text = '1. She said, "Go. Now. Run." We ran.\n\nhttps://example.org'
     assert [text[slice(*span)] for span in sentence_spans(text)] == ['She said, "Go.', "We ran."]
     assert sentence_spans(" ") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("She said, ‘Go home. It is late,’ and left. We ran.", ["We ran."]),
+        ('She said, "Go home. It is late" and left.', ['She said, "Go home.']),
+        ('"Go home. It is late," she said.', ['It is late," she said.']),
+        ("She said, ‘Go home.’ We ran.", ["She said, ‘Go home.’", "We ran."]),
+    ],
+)
+def test_a_sentence_is_offered_only_if_its_part_of_a_quotation_shows(text, offered):
+    assert [text[slice(*span)] for span in sentence_spans(text)] == offered
