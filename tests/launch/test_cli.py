@@ -68,3 +68,12 @@ def test_a_command_that_shares_a_gpu_takes_its_memory_only_as_needed(shares, set
     assert subprocess.check_output([sys.executable, "-c", program], env=own, text=True).split() == [
         setting
     ]
+
+
+@pytest.mark.parametrize(("name", "is_extra"), [("fastapi", True), ("numpy", False)])
+def test_only_an_optional_library_is_reported_as_a_missing_extra(name, is_extra):
+    main = f"def main(): raise ModuleNotFoundError('no {name}', name='{name}')"
+    command = [sys.executable, "-c", f"from sowreap_cli import cli\n{main}\ncli.run(main)"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1 and f"no {name}" in done.stderr
+    assert ("pip install '.[web]'" in done.stderr) == is_extra

@@ -141,6 +141,8 @@ def test_fields_without_a_name_keep_their_order(fields):
     "text",
     [
         "The gap narrows (see Fig. 2 and App. Sec. B1).",
+        "It shrinks (cf. Eq. 2 and Suppl. Tab. S1).",
+        "Roe et al. [2020] found a gap.",
         "Roe et al. (2020) agree on p. 12 of Vol. 3.",
         "\u200fThe gap narrows.\u200e",
     ],
