@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -72,6 +73,16 @@ def test_judge_scores_each_pair_in_order_and_goes_on_past_a_bad_row(launch, tmp_
     good, bad, flawed = map(json.loads, done.stdout.splitlines())
     assert flawed["quality"] < 0.5 < good["quality"] and done.returncode == 0
     assert (bad["line"], bad["quality"], bad["error"]) == (3, None, "a side is empty")
+
+
+@pytest.mark.parametrize("flags", [["--columns=new,old"], ["--columns=3,2", "--header"]])
+def test_judge_reads_the_columns_that_the_flag_names(verb, monkeypatch, tmp_path, flags):
+    judge = SimpleNamespace(qualities=lambda pairs: [len(source) / 100 for source, _ in pairs])
+    monkeypatch.setattr("paracore.judging.judge.Judge.load", lambda *_: judge)
+    (tmp_path / "pairs.csv").write_text(f"note,old,new\nIt is short.,{TEXT},She was late.\n")
+    record = json.loads(verb("judge", f"--input={tmp_path / 'pairs.csv'}", *flags))
+    assert (record["source"], record["paraphrase"]) == ("She was late.", TEXT)
+    assert record["quality"] == len("She was late.") / 100
 
 
 def test_templates_are_listed(verb):
