@@ -8,6 +8,7 @@ from paracore.errors import InputError
 from paracore.pipeline.controls import CONTROLS
 from paracore.types import Options
 from sowreap.rewriting import command
+from sowreap.rewriting.document import MIN_QUALITY
 from sowreap_cli import cli, model_flags
 
 flags.adopt_module_key_flags(model_flags)
@@ -18,7 +19,7 @@ flags.DEFINE_string("output", None, "A file to write in place of standard output
 flags.DEFINE_string("diff", None, "An HTML file to write, which shows each change for review.")
 flags.DEFINE_string("glossary", None, "A file of terms that must not be reworded, one a line.")
 flags.DEFINE_string("strength", None, CONTROLS["strength"].help)
-flags.DEFINE_float("min_quality", None, CONTROLS["min_quality"].help)
+flags.DEFINE_float("min_quality", None, f"The least quality of a change; by default {MIN_QUALITY}.")
 _SEED = flags.DEFINE_integer("seed", 0, "Another seed gives other wordings.")
 
 

@@ -109,7 +109,7 @@ class Paraphraser(BaseParaphraser):
             strength: How much to change: `light`, `medium` or `strong`.
             glossary: Terms that must not be reworded, or the `Path` of a file of them.
             seed: Another seed gives other wordings.
-            min_quality: The least quality of a new sentence.
+            min_quality: The least quality of a new sentence; by default 0.7.
         """
         return document.rewrite(
             text,

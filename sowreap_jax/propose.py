@@ -16,6 +16,7 @@ from sowreap_jax.reordering import Reordering
 
 _MOVEMENT = 0.8  # The bonus to an order's score, reached as Kendall's tau falls to a half.
 _LAST_ORDERS = 4  # How many more far-moving orders are tried if no reordered candidate has passed.
+_LAST_BANS = 3  # How many more words are banned, one at a time, if nothing has passed.
 _FEWEST_ROUNDS = 3  # More rounds are offered if more paraphrases are wanted.
 
 
@@ -81,7 +82,8 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
 
     reworded = [_job(pool, -wording, usual, wording) for wording in pool.strength.wordings]
     yield reworded + in_new_orders(0) + _banning(pool, 0, usual)
-    for turn in range(1, max(pool.options.num, _FEWEST_ROUNDS, pool.strength.chains + 1)):
+    turns = max(pool.options.num, _FEWEST_ROUNDS, pool.strength.chains + 1)
+    for turn in range(1, turns):
         if choose.has_enough(pool):
             break
         chained = _chained(pool, turn) if turn <= pool.strength.chains else []
@@ -90,3 +92,9 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
         far = [order for order in ranked if _tau(order) < REORDERED_BELOW]
         for orders_of_round in chunks(far[:_LAST_ORDERS], 2):
             yield [_job(pool, 0, order, wording=0) for order in orders_of_round]
+    if not pool.passed:  # The smallest changes are the likeliest to be right.
+        lighter = range(min(pool.strength.wordings))
+        bans = (
+            job for number in range(_LAST_BANS) for job in _banning(pool, turns + number, usual)
+        )
+        yield [*(_job(pool, -wording, usual, wording) for wording in lighter), *bans]

@@ -24,6 +24,7 @@ ADJUSTABLE = frozenset(
         "eval_every",
         "save_seconds",
         "init_from",
+        "average_with",
         "accumulate",
         "workers",
     ]
@@ -36,6 +37,7 @@ def base_config(task: str) -> ConfigDict:
     config.revision = 1  # It goes up when a shipped config changes: see `config_of_run`.
     config.data = ""  # A folder of records or arrays; empty means the bundled sample.
     config.init_from = ""  # A run or export of the same shape whose weights to start from.
+    config.average_with = ""  # Another, whose weights are averaged with those of `init_from`.
     config.seed = 0
 
     config.steps = 10_000

@@ -27,7 +27,8 @@ from paracore.training.task import Batches, Loss, Params, Position, Task
 
 log = logging.getLogger("sowreap")
 
-_PATHS = ("data", "init_from", "extra_labels", "paraphrases")  # Exports omit these local paths.
+# Exports omit these local paths.
+_PATHS = ("data", "init_from", "average_with", "extra_labels", "paraphrases")
 _PROFILED = (5, 20, 100)  # The steps to trace, from this process's start. Most shapes are compiled.
 
 
@@ -80,7 +81,11 @@ class _Run:
             self.progress = _Progress(**meta["progress"])
             log.info("resuming %s at step %d", workdir, self.progress.step)
         elif config.init_from:
-            state["params"] = self._borrowed_params(params)
+            folders = filter(None, (config.init_from, config.average_with))
+            borrowed = [self._borrowed_params(folder, params) for folder in folders]
+            state["params"] = jax.tree.map(lambda *each: sum(each) / len(each), *borrowed)
+        elif config.average_with:
+            raise InputError("config.average_with needs config.init_from too")
         if not devices.hosts_agree(
             zlib.crc32(f"{self.progress} {task.data.fingerprint}".encode()) >> 1
         ):
@@ -107,14 +112,14 @@ class _Run:
                 f"{self.workdir} holds another run ({'; '.join(changes)}); choose a new --workdir"
             )
 
-    def _borrowed_params(self, like: Params) -> Params:
+    def _borrowed_params(self, folder: str, like: Params) -> Params:
         kinds = (self.task.spec["kind"], *self.task.relatives)
-        stored = exports.read_model(Path(self.config.init_from), kinds)
+        stored = exports.read_model(Path(folder), kinds)
         params = {name: stored.params.get(name, own) for name, own in like.items()}
         same_shapes = jax.tree.map(np.shape, params) == jax.tree.map(np.shape, like)
         same_shapes &= stored.spec["kind"] != kinds[0] or like.keys() >= stored.params.keys()
         if not same_shapes or stored.vocabulary != self.task.vocabulary:
-            raise InputError(f"{self.config.init_from} has another shape or vocabulary")
+            raise InputError(f"{folder} has another shape or vocabulary")
         return params
 
     def _done(self) -> bool:

@@ -24,6 +24,9 @@ log = logging.getLogger("sowreap")
 
 T = TypeVar("T")
 
+# This is above the default of `paraphrase`, since a sentence that stays does no harm.
+MIN_QUALITY = 0.7
+
 _BOM = "\ufeff"
 _SIGNS = re.compile(r"[*_`\[\]<>{}|\\$~^#]")  # Some dialect gives each of these a meaning.
 _NO_PARAPHRASE = "no trustworthy paraphrase was found"
@@ -110,7 +113,7 @@ class Document:
                 id=number,
                 protect=glossary.found_in(sentence.prose()) or None,
                 strength=strength,
-                min_quality=min_quality,
+                min_quality=MIN_QUALITY if min_quality is None else min_quality,
             )
             for number, sentence in enumerate(prepared, 1)
         ]

@@ -42,6 +42,19 @@ def test_min_quality_sets_the_bar(model):
     assert result.notes[0].endswith("try a lower min_quality")
 
 
+def test_lighter_wordings_are_tried_only_if_nothing_has_passed(model, monkeypatch):
+    def wordings(**bar):
+        jobs, generate = [], model.model.generate
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                model.model, "generate", lambda own, s: jobs.extend(own) or generate(own, s)
+            )
+            model.paraphrase(CLAUSES, num=1, **bar)
+        return {job.wording for job in jobs if job.order and not job.rules and not job.bannable}
+
+    assert wordings() == {2, 3} and wordings(min_quality=1) == {0, 1, 2, 3}
+
+
 def test_a_result_does_not_depend_on_its_neighbours(model):
     [alone] = model.paraphrase(CLAUSES)
     assert texts(model.paraphrase(["The cat sat down on the mat.", CLAUSES])[1]) == texts(alone)

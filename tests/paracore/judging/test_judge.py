@@ -23,6 +23,25 @@ def test_it_passes_a_good_paraphrase_and_fails_a_flawed_one(tools, few_shapes, f
     assert 0 <= flawed < 0.5 < good <= 1
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Close my account.", "My account has been closed."),
+        ("can you turn off the lights", "can i turn off the lights"),
+        (
+            "How long will it take to deliver to the US?",
+            "How long will it take for the US to deliver?",
+        ),
+        ("The city council approved the plan.", "The town council approved the plan."),
+        ("Why was I charged when I withdrew money?", "Why was I charged when I rew money?"),
+        ("Is the machine broken?", "Is broken the machine?"),
+        ("%1$s has invited you, so please reply.", "please respond, so %1$s has invited you."),
+    ],
+)
+def test_it_fails_faults_that_an_entailment_model_passes(tools, few_shapes, pair):
+    assert tools.judge.qualities([pair])[0] < 0.5
+
+
 def test_it_is_told_where_the_sides_differ(tools):
     found = tools.judge.inputs("we left very early", "we went very early")["matches"]
     assert found == [1, 3, 1, 2, 3, 1, 3, 1, 2, 3, 1]

@@ -148,6 +148,16 @@ def test_a_run_can_be_extended_or_borrowed_from_but_not_changed(train, tmp_path)
     assert [line["step"] for line in logged(tmp_path / "a", "dev")] == [10, 20]
 
 
+def test_a_run_can_start_from_the_mean_of_two_others(train, tmp_path):
+    short, long = (train(Doubling(configured(steps=n)), tmp_path / str(n)) for n in (2, 20))
+    both = {"init_from": str(short), "average_with": str(long)}
+    train(Doubling(configured(steps=1, learning_rate=0.0, **both)), tmp_path / "mean")
+    a, b, mean = (logged(tmp_path / name, "dev")[-1]["slope"] for name in ("2", "20", "mean"))
+    assert abs(a - b) > 0.05 and mean == pytest.approx((a + b) / 2, abs=2e-3)
+    with pytest.raises(InputError, match=r"needs config\.init_from"):
+        train(Doubling(configured(average_with=str(long))), tmp_path / "alone")
+
+
 def test_a_run_keeps_its_settings_when_its_config_is_revised(train, tmp_path):
     old = configured()
     old.steps = 10
