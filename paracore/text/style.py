@@ -20,6 +20,13 @@ def is_pretokenized(text: str) -> bool:
     return bool(_SPACED_MARK.search(text)) and not _JOINED_MARK.search(text.strip())
 
 
+def _needs_no_capital(text: str) -> bool:
+    """Tells whether a finished sentence opens with code or a number, which shows no habit."""
+    text = text.strip()
+    opening = re.match(tokenizer.VERBATIM, text) or re.match(r"[$£€]?\d", text)
+    return bool(opening) and text.endswith((".", "?", "!"))
+
+
 def natural_spaces(words: Sequence[str]) -> list[bool]:
     """Returns, for each token, whether ordinary writing puts a space before it."""
     spaces, quotes_open, previous, hugging = [], {'"': False, "'": False}, "", True
@@ -57,9 +64,10 @@ class Style:
     def of(cls, text: str) -> "Style":
         prose = re.sub(tokenizer.VERBATIM, "x", text)
         quotes = ("``", "''") if re.search("``|''", prose) else ('"', '"')
+        pretokenized = is_pretokenized(prose)
         return cls(
-            pretokenized=is_pretokenized(prose),
-            lowercase=prose == prose.lower(),
+            pretokenized=pretokenized,
+            lowercase=prose == prose.lower() and (pretokenized or not _needs_no_capital(text)),
             double_quotes=("“", "”") if re.search("[“”]", prose) else quotes,
             apostrophe="’" if "’" in prose else "'",
             named_brackets="-lrb-" in prose.lower(),

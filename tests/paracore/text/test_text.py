@@ -144,3 +144,18 @@ def test_sentences_inside_a_quotation_are_not_offered_for_rewording():
 )
 def test_a_sentence_is_offered_only_if_its_part_of_a_quotation_shows(text, offered):
     assert [text[slice(*span)] for span in sentence_spans(text)] == offered
+
+
+@pytest.mark.parametrize(
+    ("text", "is_lowercase"),
+    [
+        ("`make` builds the docs.", False),
+        ("%1$s has invited you.", False),
+        ("12 people came.", False),
+        ("12 people came", True),
+        ("12 people came .", True),
+        ("run `make` first.", True),
+    ],
+)
+def test_a_sentence_that_opens_with_code_or_a_number_is_not_in_lower_case(text, is_lowercase):
+    assert Style.of(text).lowercase == is_lowercase
