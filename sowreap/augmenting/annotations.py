@@ -6,7 +6,7 @@ from typing import Any
 
 # A table's cell holds spans as JSON, or as Python prints them.
 _WRITTEN_SPAN = re.compile(
-    r"""\{(?=[^{}]*["']start["']: *\d)[^{}]*["']end["']: *\d|[\[(]\d+, *\d+, *["']"""
+    r"""\{(?=[^{}]*["'](?:start|begin)["']: *\d)[^{}]*["']end["']: *\d|[\[(]\d+, *\d+, *["']"""
 )
 _WRITTEN_ITEM = re.compile(r"""[^\s,'"\[\]]+""")
 _TAG = re.compile(r"O|[BIESLU][-_]\S+")
@@ -15,7 +15,8 @@ _TAG = re.compile(r"O|[BIESLU][-_]\S+")
 def _holds_offsets(value: Any) -> bool:
     """Tells whether a value has spans, as `{"start": 0, "end": 4}` or as `[0, 4, "CITY"]`."""
     if isinstance(value, Mapping):
-        is_span = all(isinstance(value.get(key), int) for key in ("start", "end"))
+        start = value.get("start", value.get("begin"))
+        is_span = isinstance(start, int) and isinstance(value.get("end"), int)
         return is_span or any(map(_holds_offsets, value.values()))
     if isinstance(value, list | tuple):
         return list(map(type, value)) == [int, int, str] or any(map(_holds_offsets, value))
@@ -32,8 +33,11 @@ def annotation_in(value: Any, text: str) -> str | None:
         return "offsets"
     written = str(list(value) if isinstance(value, tuple) else value)
     items = _WRITTEN_ITEM.findall(written)
-    if len(items) < max(2, len(text.split())):
+    is_list, words = written.startswith("["), len(text.split())
+    if is_list and len(set(items)) < len(items) == words and all(map(str.isdigit, items)):
+        return "tags"  # Numbered tags repeat, as a list of labels does not.
+    if len(items) < max(1 if is_list else 2, words):
         return None
     if all(map(_TAG.fullmatch, items)):
         return "tags"
-    return "tokens" if written.startswith("[") and _letters(written) == _letters(text) else None
+    return "tokens" if is_list and words > 1 and _letters(written) == _letters(text) else None

@@ -46,7 +46,7 @@ def read_terms(path: str) -> list[str]:
         if len(found) > 1:
             raise InputError(
                 f"{path}, line {number}: a glossary has one column, but this row has {len(found)}; "
-                "keep only the terms, and put quotes around one that has a comma"
+                "keep only the terms; in CSV, put quotes around one that has a comma"
             )
         terms += found
     if not terms:

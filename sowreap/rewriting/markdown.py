@@ -22,7 +22,7 @@ from sowreap.rewriting.syntax import Block, Mark, Place, block_of, line_spans
 # Site generators read these regions as data or code, though CommonMark sees paragraphs.
 _FOREIGN = re.compile(
     r"\A\s*\+\+\+\s.*?[\r\n]\+\+\+"
-    r"|\A\s+---\s+\w+:.*?[\r\n]---"
+    r"|\A\s+---\s+[\w-]+:.*?[\r\n]---"
     r"|\{%-? *(highlight|raw|comment)\b.*?\{%-? *end\1"
     r"|\{\{< *highlight\b.*?\{\{< */highlight",
     re.DOTALL,

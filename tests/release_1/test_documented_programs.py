@@ -55,7 +55,7 @@ def test_the_python_programs(paraphraser, few_shapes, monkeypatch):
         ('--text="She left because it rained." --template="(S(SBAR)(,)(NP)(VP)(.))"', "Because"),
         (
             '--text="She left because it rained." --order="4 5 1 2 3 6" --exclude=because',
-            ("Since", "As", "It"),
+            ("Since", "As", "It", "The rain", "Rain"),
         ),
     ],
     ids=["plain", "include", "template", "order"],

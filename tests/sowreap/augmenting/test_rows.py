@@ -103,6 +103,8 @@ def test_bad_input_is_refused(augmented, rows, options, message):
         ("[(2, 5, 'DRINK')]", "offsets"),
         ("O B-drink", "tags"),
         (["O", "O"], "tags"),
+        ([0, 0], "tags"),
+        ([{"begin": 2, "end": 5}], "offsets"),
         ("['O' 'B-drink']", "tags"),
         (["a", "tea"], "tokens"),
         ("['A', 'tea', '.']", "tokens"),
