@@ -93,8 +93,7 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
         for orders_of_round in chunks(far[:_LAST_ORDERS], 2):
             yield [_job(pool, 0, order, wording=0) for order in orders_of_round]
     if not pool.passed:  # The smallest changes are the likeliest to be right.
-        lighter = range(min(pool.strength.wordings))
-        bans = (
-            job for number in range(_LAST_BANS) for job in _banning(pool, turns + number, usual)
-        )
-        yield [*(_job(pool, -wording, usual, wording) for wording in lighter), *bans]
+        jobs = [_job(pool, -level, usual, level) for level in range(min(pool.strength.wordings))]
+        for number in range(turns, turns + _LAST_BANS):
+            jobs += _banning(pool, number, usual)
+        yield jobs

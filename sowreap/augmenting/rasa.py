@@ -119,9 +119,10 @@ class RasaDataset:
             return
         key, node = examples
         dash = _FIRST_DASH.search(self._text, key.end_mark.index)
+        layout_error = None if _has_room(key, node) else _NO_ROOM
         for line, written, own in _written_examples(node):
             text, slots = rasa_markup.parsed((written or "").strip())
-            error = _NO_DASH if written is None else None if _has_room(key, node) else _NO_ROOM
+            error = _NO_DASH if written is None else layout_error
             example = Example(f"line {line}", text, str(intent[1].value), slots, error=error)
             yield _Entry(example, own, self._end_of(node), dash[1] if dash else "")
 

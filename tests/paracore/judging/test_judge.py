@@ -38,7 +38,7 @@ def test_it_passes_a_good_paraphrase_and_fails_a_flawed_one(tools, few_shapes, f
         ("%1$s has invited you, so please reply.", "please respond, so %1$s has invited you."),
     ],
 )
-def test_it_fails_faults_that_an_entailment_model_passes(tools, few_shapes, pair):
+def test_it_fails_small_changes_that_spoil_a_sentence(tools, few_shapes, pair):
     assert tools.judge.qualities([pair])[0] < 0.5
 
 

@@ -172,16 +172,16 @@ def test_front_matter_stays_below_a_blank_line(swapping, fence):
 def test_controls_are_checked_once_and_passed_on(swapping):
     rewrite("It is a big one.", swapping, strength="light", min_quality=0.8)
     assert [(r.strength, r.min_quality) for r in swapping.requests] == [("light", 0.8)]
+    with pytest.raises(InputError, match="strength"):
+        rewrite("", swapping, strength="wild")
+    with pytest.raises(InputError, match="not as bytes"):
+        rewrite(b"It is a big one.", swapping)
 
 
 def test_the_bar_is_higher_than_for_a_paraphrase_unless_one_is_given(swapping):
     rewrite("It is a big one.", swapping)
     rewrite("It is a big one.", swapping, min_quality=0.0)
     assert [request.min_quality for request in swapping.requests] == [0.7, 0.0]
-    with pytest.raises(InputError, match="strength"):
-        rewrite("", swapping, strength="wild")
-    with pytest.raises(InputError, match="not as bytes"):
-        rewrite(b"It is a big one.", swapping)
 
 
 def _rendered(text):
