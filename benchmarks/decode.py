@@ -1,4 +1,4 @@
-"""Times T5 with REAP's merged adapter at beam 4, against Transformers and CTranslate2.
+"""Times T5 with REAP's merged adapter against Transformers and CTranslate2.
 
 Each input is a sentence in SOW's best order. Every engine runs at each of several batch sizes,
 and its best rate counts. The last line printed gives the output subwords per second.
@@ -13,6 +13,7 @@ import timing
 from absl import flags
 
 from paracore.nn import lora
+from paracore.nn.precision import FASTEST, resolved
 from paracore.runtime import exports
 from paracore.search.beam import Search
 from paracore.text.style import Sentence
@@ -21,7 +22,7 @@ from sowreap_jax import SowReap, reap
 from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS
 
 _SIZES = flags.DEFINE_list("sizes", ["16", "64"], "The batch sizes to try, in sentences.")
-_BEAMS = 4
+_BEAMS = flags.DEFINE_integer("beams", 4, "The width of the beam; 1 is greedy.")
 _TYPICAL_WIDTH = 40  # The subwords in a typical sentence, since our batches are sized in subwords.
 
 Run = Callable[[], list[tuple[int, ...]]]
@@ -39,9 +40,9 @@ def _ours(jobs: Sequence[reap.ReapJob], precision: str, size: int) -> Run:
     # The peers, too, go on until as many hypotheses have ended as there are beams.
     ours, search = (
         exports.load_model(REAP_WEIGHTS, REAP_KINDS, precision),
-        Search(_BEAMS, results=_BEAMS),
+        Search(_BEAMS.value, results=_BEAMS.value),
     )
-    ours.subwords_per_batch = size * _BEAMS * _TYPICAL_WIDTH
+    ours.subwords_per_batch = size * _BEAMS.value * _TYPICAL_WIDTH
     return lambda: [own[0].ids if own else () for own in ours.search(jobs, search)]
 
 
@@ -51,11 +52,11 @@ def main() -> None:
     jobs = sorted(_jobs(), key=lambda job: len(bare.inputs(job)["ids"]))
     inputs = [bare.inputs(job)["ids"] for job in jobs]
     limit = max(bare.example(job)["limit"] for job in jobs)
-    base = stored.spec["base"].partition("@")[0]  # Transformers takes no commit in a name.
+    base = stored.spec["base"]
     model = peers.with_weights(base, lora.merge(bare.base, stored.params))
-    others = peers.ctranslate2_engines(model, base, _BEAMS)
-    others["transformers"] = peers.transformers_engine(model, _BEAMS)
-    ours = {"ours": "float32", "ours_bfloat16": "bfloat16"}
+    others = peers.ctranslate2_engines(model, base, _BEAMS.value)
+    others["transformers"] = peers.transformers_engine(model, _BEAMS.value)
+    ours = {f"ours_{precision}": precision for precision in ("float32", resolved(FASTEST))}
     rates, outputs = dict.fromkeys([*ours, *others], 0.0), {}
     for size in map(int, _SIZES.value):
         for name in rates:

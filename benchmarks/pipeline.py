@@ -1,7 +1,7 @@
-"""Times the whole default pipeline at five outputs against bare T5-base `generate` at beam 10.
+"""Times the default pipeline at three outputs against bare `generate` at beam 10, on one base.
 
-The peer has random weights, and each of its batches writes exactly as many subwords as its mean
-input has. That is what a paraphrase takes, and it spares the peer any wait for a long hypothesis.
+The peer has REAP's merged weights and rewords each sentence in its own order. Both are timed in
+bulk, where the peer's best batch size counts, and then on single sentences of about 15 words.
 """
 
 import functools
@@ -9,39 +9,47 @@ import statistics
 
 import peers
 import timing
-import transformers
 from absl import flags
 
-from paracore.nn.precision import PRECISIONS
+from paracore.nn import lora
+from paracore.nn.precision import CHOICES, FASTEST
+from paracore.runtime import exports
 from paracore.text.style import Sentence
 from sowreap_cli import cli
-from sowreap_jax import SowReap
+from sowreap_jax import SowReap, reap
+from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS
 
-_PRECISION = flags.DEFINE_enum("precision", "float32", PRECISIONS, "Of our matrix products.")
+_PRECISION = flags.DEFINE_enum("precision", FASTEST, CHOICES, "Of our matrix products.")
 _SIZES = flags.DEFINE_list("sizes", ["8", "32"], "The peer's batch sizes to try.")
-_T5_BASE = {"d_model": 768, "d_ff": 3072, "num_layers": 12, "num_heads": 12}
+_OUTPUTS, _BEAMS, _TYPICAL_WORDS, _SINGLES = 3, 10, 15, 5
 
 
 def main() -> None:
     texts, ours = timing.sentences(64), SowReap.load(precision=_PRECISION.value)
-    seconds, compiling, _ = timing.warmed(lambda: ours.paraphrase(texts, num=5))
-    rates = {"ours": len(texts) / seconds, "transformers": 0.0}
-    config = transformers.T5Config(**_T5_BASE, decoder_start_token_id=0)
-    model = transformers.T5ForConditionalGeneration(config).eval()
-    inputs = sorted((ours.model.codec.encode(Sentence.of(text)) for text in texts), key=len)
+    stored = exports.read_model(REAP_WEIGHTS, REAP_KINDS)
+    bare = reap.T5Reap(stored.spec)
+    model = peers.with_weights(stored.spec["base"], lora.merge(bare.base, stored.params))
+    engine = peers.transformers_engine(model, _BEAMS, num_return_sequences=_OUTPUTS)
 
-    def generate(size: int) -> None:
-        for batch in (inputs[start : start + size] for start in range(0, len(inputs), size)):
-            length = round(statistics.fmean(map(len, batch)))
-            engine = peers.transformers_engine(
-                model, 10, num_return_sequences=5, min_new_tokens=length
-            )
-            engine(batch, length, size)
+    def generate(own: list[str], size: int) -> float:
+        examples = [bare.example(reap.ReapJob(Sentence.of(t), None).copying()) for t in own]
+        inputs, limit = (
+            sorted((e["ids"] for e in examples), key=len),
+            max(e["limit"] for e in examples),
+        )
+        return timing.timed(functools.partial(engine, inputs, limit, size))[0]
 
-    for size in map(int, _SIZES.value):
-        rate = len(texts) / timing.timed(functools.partial(generate, size))[0]
-        rates["transformers"] = max(rates["transformers"], rate)
+    seconds, compiling, _ = timing.warmed(lambda: ours.paraphrase(texts, num=_OUTPUTS))
+    theirs = min(generate(texts, int(size)) for size in _SIZES.value)
+    rates = {"ours": len(texts) / seconds, "transformers": len(texts) / theirs}
     timing.report(sentences=len(texts), compile_seconds=compiling, **rates)
+
+    typical = sorted(texts, key=lambda text: abs(len(text.split()) - _TYPICAL_WORDS))[:_SINGLES]
+    singles = (functools.partial(ours.paraphrase, text, num=1) for text in typical)
+    timing.report(
+        one_sentence_seconds=statistics.median(timing.warmed(single)[0] for single in singles),
+        transformers_seconds=statistics.median(generate([text], 1) for text in typical),
+    )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""Measures the time, peak memory and compiled shapes of `paraphrase` on N lines and on 10 N.
+"""Measures the time, peak memory and compiled shapes of `paraphrase --num=3` as a job grows.
 
-The longer file repeats the shorter one, so that both have the same mix of lengths. No result is
-reused between lines. The script runs only on Linux.
+N lines are run with empty caches, then again, and then `--times` over in one file, which has the
+same mix of lengths. No result is reused between lines. The script runs only on Linux.
 """
 
 import os
@@ -11,31 +11,35 @@ import tempfile
 from pathlib import Path
 
 import timing
+from absl import flags
 
-from paracore.runtime import caches
 from sowreap_cli import cli
 
+_TIMES = flags.DEFINE_integer("times", 10, "How much longer the last job is; 1 leaves it out.")
 
-def _measure(lines: list[str]) -> dict[str, float]:
+
+def _measure(lines: list[str], cache: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "in.txt")
         source.write_text("\n".join(lines), "utf-8")
-        command = [sys.executable, str(timing.ROOT / "launch" / "paraphrase.py")]
-        process = subprocess.Popen([*command, f"--input={source}", f"--output={folder}/out.jsonl"])
+        command = [sys.executable, str(timing.ROOT / "launch" / "paraphrase.py"), "--num=3"]
+        command += [f"--input={source}", f"--output={folder}/out.jsonl"]
+        process = subprocess.Popen(command, env=os.environ | {"SOWREAP_CACHE": cache})
         seconds, (_, status, usage) = timing.timed(lambda: os.wait4(process.pid, 0))
     if status:
         sys.exit("paraphrase failed")
-    traces = len(list((caches.root() / "traces").iterdir()))
-    return {"seconds": seconds, "gigabytes": usage.ru_maxrss / 2**20, "cached_shapes": traces}
+    shapes = len(list(Path(cache, "traces").iterdir()))
+    return {"seconds": seconds, "gigabytes": usage.ru_maxrss / 2**20, "shapes": shapes}
 
 
 def main() -> None:
-    lines = timing.sentences(64)
-    _measure(lines)  # The first run compiles, so its figures are dropped.
-    few, many = _measure(lines), _measure(lines * 10)
-    timing.report(lines=len(lines), **few)
-    timing.report(lines=len(lines) * 10, **many)
-    timing.report(**{f"{name}_ratio": many[name] / few[name] for name in few})
+    lines = timing.sentences(50)
+    jobs = {"first": lines, "warm": lines}
+    if _TIMES.value > 1:
+        jobs["long"] = lines * _TIMES.value
+    with tempfile.TemporaryDirectory() as cache:
+        for name, own in jobs.items():
+            timing.report(run=name, lines=len(own), **_measure(own, cache))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from paracore.text.codecs import TokenCodec
 from paracore.text.patterns import Pattern, words_in
 from paracore.text.style import Sentence
 from paracore.text.tokens import is_word
+from paracore.text.vocabulary import PAD
 
 
 def banned_tokens(sentence: Sentence, patterns: Sequence[Pattern]) -> list[bool]:
@@ -39,12 +40,20 @@ class HelpedCpgn(LstmCpgn):
     def _build_network(self, config: LstmConfig, codec: TokenCodec) -> HelpedLstm:
         return HelpedLstm(config, Spelling.of(codec))
 
+    def _banned(self, patterns: Sequence[Pattern]) -> dict[str, list[int]]:
+        """Lists the first subword of each excluded run, and whether more follow it."""
+        runs = (run for pattern in patterns for run in pattern.runs)
+        spelt = (self.codec.encode_text(" ".join(run))[:-1] for run in runs)
+        goes_on = {first: int(bool(rest)) for first, *rest in spelt} or {PAD: 0}
+        return {"banned": list(goes_on), "banned_goes_on": list(goes_on.values())}
+
     def inputs(self, job: CpgnJob) -> dict[str, list[int]]:
         banned = banned_tokens(job.sentence, job.values.get(Exclude.name, ()))
         tokens = zip(job.sentence.words, banned, strict=True)
         return {
             **super().inputs(job),
             **owed_fields(job.values.get(Include.name, ()), self.codec),
+            **self._banned(job.values.get(Exclude.name, ())),
             "marks": [int(mark) for token, mark in tokens for _ in self.codec.subwords_of(token)],
             "wanted": [job.values.get(Length.name, 0)],
         }

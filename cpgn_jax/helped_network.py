@@ -5,11 +5,13 @@ from flax import linen as nn
 
 from cpgn_jax.constraints import Exclude, Include, Length
 from cpgn_jax.progress import OWED_FIELDS, Progress, Role, Spelling, at, progressed
-from paracore.nn.copy_lstm import Batch, CopyLstm, mixed
+from paracore.nn.copy_lstm import Batch, CopyLstm, Scorer, mixed
 from paracore.nn.layers import MASKED, Array, Dense
 from paracore.text.vocabulary import PAD
 
 _FEWEST_LEFT, _MOST_LEFT = -1, 40  # The countdown tells no numbers of words apart beyond these.
+_PENALTY_GAIN = 10.0  # Adam moves every weight at one pace, and a penalty has many nats to go.
+_LEAST_MASS = 1e-6
 
 
 class HelpedLstm(CopyLstm):
@@ -23,6 +25,8 @@ class HelpedLstm(CopyLstm):
         self.to_words, self.pointer = Dense(c.word_width), Dense(1)
         self.word_bias = self.param("word_bias", nn.initializers.zeros, (c.vocab_size,))
         self.marks = nn.Embed(1, c.width, embedding_init=init)
+        if self._has(Exclude.name):  # One is for a whole word, and one for the start of a word.
+            self.penalties = self.param("penalties", nn.initializers.zeros, (2,))
         self.roles = nn.Embed(2 ** len(Role), c.symbol_width, embedding_init=init)
         self.left = nn.Embed(_MOST_LEFT - _FEWEST_LEFT + 2, c.symbol_width, embedding_init=init)
 
@@ -35,7 +39,8 @@ class HelpedLstm(CopyLstm):
         return states + batch["marks"][..., None] * self.marks.embedding
 
     def _request(self, batch: Batch) -> Batch:
-        return {name: batch[name] for name in OWED_FIELDS} | {"wanted": batch["wanted"][:, :1]}
+        request = {name: batch[name] for name in (*OWED_FIELDS, "banned", "banned_goes_on")}
+        return request | {"wanted": batch["wanted"][:, :1]}
 
     def _first_progress(self, batch: Batch) -> Progress:
         return Progress.first(batch)
@@ -57,6 +62,16 @@ class HelpedLstm(CopyLstm):
         """Reads every context and cue, and scores each subword by its input embedding."""
         hidden = self.drop(self.to_words(seen), rows) * self.config.word_width**-0.5
         return self.words.attend(hidden) + self.word_bias
+
+    def _lowered(self, request: Batch, subwords: Array, log_probs: Array, score: Scorer) -> Array:
+        """Puts a learnt penalty on each banned word's first subword, and normalises again."""
+        if not self._has(Exclude.name):
+            return log_probs
+        banned = request["banned"]
+        penalties = _PENALTY_GAIN * self.penalties[request["banned_goes_on"]] * (banned != PAD)
+        mass = 1 + (jnp.exp(score(banned)) * jnp.expm1(-penalties)[:, None]).sum(-1, keepdims=True)
+        own = ((subwords[..., None] == banned[:, None, None]) * penalties[:, None, None]).sum(-1)
+        return log_probs - own - jnp.log(jnp.maximum(mass, _LEAST_MASS))
 
     def _pointed(
         self, request: Batch, progress: Progress, seen: Array, subwords: Array, log_probs: Array

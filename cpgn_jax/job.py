@@ -4,7 +4,6 @@ import dataclasses
 from typing import Any
 
 from cpgn_jax import constraints
-from paracore.search.seq2seq import FEW_BUCKETS
 from paracore.search.text_model import Job, TextModel
 from paracore.syntax.trees import Tree
 from paracore.text.manner import Manner
@@ -39,7 +38,6 @@ class CpgnJob(Job):
 
 class CpgnModel(TextModel[CpgnJob]):
     spec: dict[str, Any]  # It names the `constraints` that the model learnt, and its `templates`.
-    buckets = FEW_BUCKETS
 
     @property
     def has_manners(self) -> bool:

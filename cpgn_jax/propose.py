@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 # Jobs cycle through the next tuples.
 _SIMILARITIES = (0.93, 0.96, 0.87)  # These vary the outputs of a model that has no manners.
-_FORCED_WORDINGS = (1, 2, 0)  # The levels of rewording where the controls already force a change.
+_FORCED_WORDINGS = (0, 1, 2)  # The levels of rewording where the controls already force a change.
 _BANS = (False, False, True, False, True)  # Whether to ban a word the model is least sure to copy.
 _SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # The offsets from a requested similarity.
 _COPY = 0.96  # A requested similarity under this makes the model avoid some of the source's words.

@@ -29,6 +29,7 @@ from cpgn_jax.t5_network import (
     count_rows,
 )
 from paracore.nn import t5
+from paracore.search.pre_encoded import PreEncodedModel
 from paracore.text.codecs import T5Codec
 from paracore.text.patterns import words_in
 from paracore.text.style import capitalised
@@ -85,9 +86,10 @@ def _in_words(change: int) -> Group:
     return ("shorter" if change < 0 else "longer", str(abs(change))) if change else ("same",)
 
 
-class T5Cpgn(CpgnModel):
+class T5Cpgn(CpgnModel, PreEncodedModel[CpgnJob]):
     codec: T5Codec
     network: SteeredT5
+    encoder_fields = ("ids", *FEATURES)
 
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
         self.spec, self.kinds = spec, types_named(spec["constraints"])

@@ -111,7 +111,7 @@ class JudgeTask(Task):
         return {**adapter, "matches": np.zeros((judge.MATCH_LEVELS, width), np.float32)}
 
     def loss(self, params: Params, frozen: Any, batch: Any, context: StepContext | None) -> Loss:
-        logit, label = self._judge.logit(lora.attach(frozen, params), batch), batch["label"][:, 0]
+        logit, label = self._judge.logit(lora.attach(frozen, params), batch), batch["label"][:, :1]
         errors = jax.nn.softplus(logit) - (label - 1) / 100 * logit
         return Loss((errors * (label > 0)).sum(), (label > 0).sum(), {})
 

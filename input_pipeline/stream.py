@@ -13,8 +13,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from input_pipeline import buckets, packing, workers
+from input_pipeline import buckets, workers
 from paracore.errors import InputError
+from paracore.runtime import packing
 from paracore.runtime.batching import Batch
 from paracore.training.task import Example, Position, Task
 

@@ -26,17 +26,16 @@ from sowreap.rewriting.glossary import Terms
 from sowreap_jax import SowReap
 
 
-def route(controls: Controls) -> list[str]:
-    """Lists the families for `auto` to try in turn.
+def route(controls: Controls, options: Options) -> tuple[str, ...]:
+    """Lists the families for `auto` to use in turn, of those that can serve all the controls.
 
-    CPGN comes first if it can serve all the controls and any of them prefers it. The other family
-    follows only if it can serve them all too.
+    Under the hard search REAP does as well as CPGN, but only CPGN heeds a control unaided.
     """
     choosy = [CONTROLS[name].models for name in controls if CONTROLS[name].models]
+    able = tuple(family for family in (SOWREAP, CPGN) if all(family in own for own in choosy))
     if not choosy:
-        return [SOWREAP]
-    families = (CPGN, SOWREAP) if any(own[0] == CPGN for own in choosy) else (SOWREAP, CPGN)
-    return [family for family in families if all(family in own for own in choosy)]
+        return (SOWREAP,)
+    return able[-1:] if options.nohard or options.nofilter else able
 
 
 class Paraphraser(BaseParaphraser):
@@ -145,33 +144,16 @@ class Paraphraser(BaseParaphraser):
         return Paraphraser, arguments, {"_origin": (self.settings(), registry.shipped_identity())}
 
     def serve(self, checked: Sequence[Checked], options: Options) -> list[Result | InputError]:
-        routes = [route(c) if self.family == AUTO else [self.family] for _, c in checked]
-        outcomes = self._answers(checked, dict(enumerate(own[0] for own in routes)), options)
-        second_choices = {
-            index: own[1]
-            for index, own in enumerate(routes)
-            if len(own) > 1 and not options.nofilter and not _is_answered(outcomes[index])
-        }
-        for index, outcome in self._answers(checked, second_choices, options).items():
-            if _is_answered(outcome):
-                outcomes[index] = outcome
-        return [outcomes[index] for index in range(len(checked))]
-
-    def _answers(
-        self, checked: Sequence[Checked], families: dict[int, str], options: Options
-    ) -> dict[int, Result | InputError]:
-        """Serves each request whose index is in `families` with the family that it maps to."""
         queues, outcomes = collections.defaultdict(list), dict[int, Result | InputError]()
-        for index, family in families.items():
-            queues[family].append(index)
-        for family, queue in queues.items():
-            served = self.pipeline(family).serve([checked[index] for index in queue], options)
+        for index, (_, controls) in enumerate(checked):
+            queues[route(controls, options) if self.family == AUTO else (self.family,)].append(
+                index
+            )
+        for (first, *others), queue in queues.items():
+            second = functools.partial(self.pipeline, *others) if others else None
+            served = self.pipeline(first).serve([checked[i] for i in queue], options, second)
             outcomes.update(zip(queue, served, strict=True))
-        return outcomes
-
-
-def _is_answered(outcome: Result | InputError) -> bool:
-    return isinstance(outcome, Result) and bool(outcome.paraphrases)
+        return [outcomes[index] for index in range(len(checked))]
 
 
 def load(

@@ -92,13 +92,16 @@ class SowReap(Pipeline):
                 found = [Reordering.of(order)]
             if pool.options.nofilter:
                 rounds.append([propose.one_for_each_order(pool, found, order is None)])
+            elif pool.is_recombinable:
+                rounds.append(propose.forced(pool, found))
             else:
                 rounds.append(propose.varied(pool, found, order is None))
         return rounds
 
     def describe(self, pools: Sequence[Pool]) -> None:
         super().describe(pools)
-        unknown = [(pool.parse, c) for pool in pools for c in pool.chosen if c.order is None]
+        chosen = ((pool.parse, candidate) for pool in pools for candidate in pool.chosen)
+        unknown = [(parse, c) for parse, c in chosen if c.order is None or c.is_recombined]
         found = self._orders_of([(parse, candidate.text) for parse, candidate in unknown])
         for (_, candidate), order in zip(unknown, found, strict=True):
             candidate.order = order

@@ -1,12 +1,14 @@
 """The jobs that REAP gets for a sentence. Each gives an order and says how much to reword."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator, Sequence
 
 from paracore.pipeline import choose
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import ban_fields, job_fields
 from paracore.runtime.batching import chunks
+from paracore.search.hard_controls import HardControls
 from paracore.syntax import orders
 from paracore.text.lexical import REORDERED_BELOW, kendall_tau
 from paracore.text.manner import WORDING_LEVELS
@@ -97,3 +99,25 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
         for number in range(turns, turns + _LAST_BANS):
             jobs += _banning(pool, number, usual)
         yield jobs
+
+
+def forced(pool: Pool, found: Sequence[Reordering]) -> Iterator[list[ReapJob]]:
+    """Yields rounds of jobs for a sentence that hard controls force to change, lightest first.
+
+    A length is often reached by edits that were made for their own sake, so it gets free jobs too.
+    """
+    ranked, usual = sorted(found, key=_order_score, reverse=True), _unchanged(pool)
+    moved = [[_job(pool, turn, order, wording=1)] for turn, order in enumerate(ranked)] or [[]]
+    bound = [
+        [_job(pool, 0, usual, wording=1), _job(pool, 0, usual, wording=0)],
+        [_job(pool, 1, usual, wording=2), _job(pool, 1, None, wording=0)],
+        [_job(pool, 2, usual, wording=3), *moved[0]],
+        *moved[1 : max(pool.options.num - 2, 0)],
+    ]
+    free = [
+        [_job(pool, 0, usual, wording=2), _job(pool, 0, usual, wording=3)],
+        [_job(pool, 1, None, wording=2), *_banning(pool, 0, usual)],
+        [*_banning(pool, 1, usual), *_banning(pool, 2, usual)],
+    ]
+    for jobs, others in itertools.zip_longest(bound, free if pool.hard_controls.length else []):
+        yield jobs + [dataclasses.replace(j, hard_controls=HardControls()) for j in others or ()]

@@ -1,14 +1,13 @@
 """REAP, which rewrites a sentence in a given order: the paper's model and the one built on T5."""
 
 import dataclasses
-import functools
 from typing import Any
 
 from flax import linen as nn
 
 from paracore.nn import t5
 from paracore.nn.ordered_transformer import NetworkConfig, OrderedTransformer
-from paracore.runtime import batching
+from paracore.search.pre_encoded import PreEncodedModel
 from paracore.search.text_model import Job, TextModel
 from paracore.syntax import orders
 from paracore.text import style, vocabulary
@@ -54,7 +53,7 @@ class PaperReap(Reap):
         return {"ids": [*ids, vocabulary.EOS], "order": [*ranks, len(words) + 1]}
 
 
-class T5Reap(Reap):
+class T5Reap(Reap, PreEncodedModel[ReapJob]):
     """Reads a tag for how much to reword, the sentence, and its words in the wanted order.
 
     With `identity_tags`, other tags ask for the source's own order, which halves the input; a job
@@ -62,12 +61,10 @@ class T5Reap(Reap):
     """
 
     codec: T5Codec
-    network: t5.T5
-    buckets = (24, 40, 64, 128, 256, 512)
 
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
         network, self.base = t5.load_t5(spec["base"])
-        super().__init__(T5Codec(spec["base"]), t5.PreEncodedT5(network.config))
+        super().__init__(T5Codec(spec["base"]), network)
         self.identity_tags = spec.get("identity_tags", False)
 
     def inputs(self, job: ReapJob) -> dict[str, list[int]]:
@@ -79,17 +76,3 @@ class T5Reap(Reap):
             words = [w for w in orders.rearranged(job.sentence.words, job.order) if w != ","]
             ids += self.codec.encode(Sentence(tuple(words), tuple(style.natural_spaces(words))))
         return {"ids": ids}
-
-    @functools.cached_property
-    def _encode(self) -> batching.BatchedFunction:
-        def encode(params: Any, batch: Any) -> Any:
-            return self.network.apply({"params": params}, batch, method="encode")
-
-        return batching.BatchedFunction(encode, 1024, self.buckets, f"encode {self.identity}")
-
-    def completed(self, examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Adds the encoder's states to each example. Each distinct input is encoded once."""
-        inputs = list(dict.fromkeys(tuple(example["ids"]) for example in examples))
-        found = self._encode(self._weights, [{"ids": ids} for ids in inputs])
-        encoded = {ids: states[: len(ids)] for ids, states in zip(inputs, found, strict=True)}
-        return [e | {"encoded": encoded[tuple(e["ids"])]} for e in examples]

@@ -21,7 +21,7 @@ TAGS = (
     "RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB $ , . : `` '' -LRB- -RRB- HYPH ADJP ADVP "
     "CONJP FRAG INTJ NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP VP WHADJP WHADVP WHNP WHPP"
 )
-_BUCKETS = (8, 12, 16, 24, 36, 64, 128, 256, 512)
+_BUCKETS = (12, 24, 64, 512)
 _SEARCH = Search(beams=4, results=4, length_penalty=0.0)
 
 
@@ -70,7 +70,7 @@ class Sow(Seq2Seq[tuple[Phrase, bool]]):
         self.vocabulary = Vocabulary(vocabulary_model)
         self._tag_ids = {tag: index for index, tag in enumerate(spec["tags"])}
         self._flip = batching.BatchedFunction(
-            self._flip_log_prob, buckets=_BUCKETS[2:], identity=f"flip {self.identity}"
+            self._flip_log_prob, buckets=_BUCKETS[1:], identity=f"flip {self.identity}"
         )
 
     def _subwords(self, item: str | int) -> list[int]:

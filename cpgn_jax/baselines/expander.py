@@ -6,7 +6,7 @@ from typing import Any
 from cpgn_jax.constraints import Tree
 from paracore.nn.copy_lstm import Channel, CopyLstm, LstmConfig
 from paracore.search.beam import Search
-from paracore.search.seq2seq import FEW_BUCKETS, Seq2Seq
+from paracore.search.seq2seq import Seq2Seq
 from paracore.syntax.templates import LABELS, MAX_DEPTH, Template
 from paracore.text.vocabulary import EOS
 
@@ -44,8 +44,6 @@ def from_symbols(symbols: Sequence[int]) -> Template:
 class Expander(Seq2Seq[tuple[Template, Template]]):
     """The parse generator, whose job is a pair of a source's tree and a template."""
 
-    buckets = FEW_BUCKETS
-
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
         channel = Channel("template", SYMBOLS, is_scalar=False, has_words=False)
         super().__init__(CopyLstm(LstmConfig.from_spec(spec, channels=(channel,))))
@@ -56,7 +54,7 @@ class Expander(Seq2Seq[tuple[Template, Template]]):
 
     def example(self, job: tuple[Template, Template]) -> dict[str, Any]:
         inputs = self.inputs(*job)
-        return {**inputs, "limit": min(len(inputs["ids"]) * 3 // 2 + 12, FEW_BUCKETS[-1])}
+        return {**inputs, "limit": min(len(inputs["ids"]) * 3 // 2 + 12, self.buckets[-1])}
 
     def expand(self, asked: Sequence[tuple[Template, Template]]) -> list[Template]:
         """Returns a full tree for each job, or the job's template if no hypothesis finishes."""

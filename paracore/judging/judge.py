@@ -14,14 +14,15 @@ from paracore.errors import InputError
 from paracore.nn import bert, deberta
 from paracore.nn.layers import Array
 from paracore.nn.merging import merged
-from paracore.runtime import batching, devices, exports, hub
+from paracore.runtime import devices, exports, hub
+from paracore.runtime.packing import PackedFunction
 from paracore.text.tokens import STRAIGHT_QUOTES
 
 WEIGHTS = Path(__file__).parent / "weights"
 KIND = "judge"
 MATCH_LEVELS = 3
 
-_BUCKETS = (24, 40, 64, 96, 160, 320, 640)
+_LONGEST_PAIR = 640  # In subwords.
 _LONGEST_WORD = 40  # The most characters kept of a word that both sides have.
 
 
@@ -52,9 +53,8 @@ class Judge:
             raise InputError(f"{model} has no label named entailment")
         self._entailment = labels["entailment"]
         self._tokenizer = bert.load_tokenizer(model)
-        self._run = batching.BatchedFunction(
-            self.logit, buckets=_BUCKETS, identity=f"judge {self._network!r} {self._entailment}"
-        )
+        identity = f"judge {self._network!r} {self._entailment}"
+        self._run = PackedFunction(self.logit, _LONGEST_PAIR, identity)
 
     @classmethod
     def load(cls, folder: Path | None = None, precision: str = "float32") -> "Judge":
@@ -80,16 +80,20 @@ class Judge:
         return {"ids": encoded.ids, "matches": matches}  # In `matches`, 0 is padding.
 
     def logit(self, params: dict[str, Any], batch: dict[str, Array]) -> Array:
-        """Returns the log-odds that each output is good, before calibration, with shape [B]."""
+        """Returns the log-odds that each output is good, before calibration, at its first subword.
+
+        The shape is [B, S] if the rows are packed, and otherwise [B, 1].
+        """
         added = jax.nn.one_hot(batch["matches"] - 1, MATCH_LEVELS) @ params["matches"]
-        logits: Any = self._network.apply(
-            {"params": params}, batch["ids"], batch["matches"] > 0, added
-        )
-        others = jnp.delete(logits, self._entailment, axis=1)
-        return logits[:, self._entailment] - jax.nn.logsumexp(others, axis=1)
+        segments = batch.get("ids_segments", batch["matches"] > 0)
+        places = None if "ids_segments" in batch else 1
+        logits: Any = self._network.apply({"params": params}, batch["ids"], segments, added, places)
+        others = jnp.delete(logits, self._entailment, axis=-1)
+        return logits[..., self._entailment] - jax.nn.logsumexp(others, axis=-1)
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        return np.array(self._run(self._weights, [self.inputs(*pair) for pair in pairs]))
+        found = self._run(self._weights, [self.inputs(*pair) for pair in pairs])
+        return np.array([own[0] for own in found])
 
     def qualities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """Returns the probability that each output is good. Both sides are natural text."""

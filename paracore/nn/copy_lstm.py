@@ -5,19 +5,20 @@ In shapes, Q is the number of decoder states in a row: beams in search, and time
 """
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from flax import linen as nn
 
-from paracore.nn.layers import MASKED, Array, Dense, Dropout, SubwordBias, cross_entropy
+from paracore.nn.layers import MASKED, Array, Dense, Dropout, SubwordBias
 from paracore.nn.precision import matmul
 from paracore.text.vocabulary import BOS, PAD
 
 Batch = Mapping[str, Array]  # The keys are `ids`, each channel's name and, to score, `targets`.
 Carry = tuple[Array, Array]  # An LSTM's cell state and output.
+Scorer = Callable[[Array], Array]  # Maps subwords [B, N] to their log-probabilities [B, Q, N].
 _TINY = 1e-20
 
 
@@ -227,6 +228,10 @@ class CopyLstm(nn.Module):
         hidden = self.project(seen[..., : 2 * self.config.width])
         return self.output(self.drop(hidden, rows))
 
+    def _lowered(self, request: Batch, subwords: Array, log_probs: Array, score: Scorer) -> Array:
+        """Returns `log_probs` [B, Q, N] of `subwords`, after a subclass has lowered some."""
+        return log_probs
+
     def _pointed(
         self, request: Batch, progress: Any, seen: Array, subwords: Array, log_probs: Array
     ) -> Array:
@@ -249,9 +254,16 @@ class CopyLstm(nn.Module):
         )(self, carry, gates[:, :, None])
         seen = jnp.concatenate([joined[:, :, 0], x], -1)
         copied = (weights[:, :, 0] * (batch["ids"][:, None] == targets[..., None])).sum(-1)
-        generated = -cross_entropy(self._logits(seen, rows), targets)
-        log_probs = mixed(self.gate(seen), copied[..., None], generated[..., None])
-        return self._pointed(encoded.request, progress, seen, targets[..., None], log_probs)[..., 0]
+        generated, gate = jax.nn.log_softmax(self._logits(seen, rows)), self.gate(seen)
+
+        def score(named: Array) -> Array:
+            by_copy = weights[:, :, 0] @ (batch["ids"][..., None] == named[:, None])
+            return mixed(gate, by_copy, jnp.take_along_axis(generated, named[:, None], -1))
+
+        wanted = targets[..., None]
+        log_probs = mixed(gate, copied[..., None], jnp.take_along_axis(generated, wanted, -1))
+        log_probs = self._lowered(encoded.request, wanted, log_probs, score)
+        return self._pointed(encoded.request, progress, seen, wanted, log_probs)[..., 0]
 
     def log_probs(self, batch: Batch, rows: Array | None = None) -> Array:
         return self(batch, rows)
@@ -270,8 +282,11 @@ class CopyLstm(nn.Module):
         seen = jnp.concatenate([joined, x], -1)
         logits = self._logits(seen, None)
         copied = SubwordBias(encoded.ids, weights).added_to(jnp.zeros_like(logits))
-        log_probs = mixed(self.gate(seen), copied, jax.nn.log_softmax(logits))
-        every = jnp.arange(self.config.vocab_size)
+        plain = mixed(self.gate(seen), copied, jax.nn.log_softmax(logits))
+        every = jnp.arange(self.config.vocab_size)[None, None]
+        log_probs = self._lowered(
+            encoded.request, every, plain, lambda ids: jnp.take_along_axis(plain, ids[:, None], -1)
+        )
         log_probs = self._pointed(encoded.request, progress, seen, every, log_probs)
         return log_probs, encoded, (carry, progress)
 

@@ -11,7 +11,7 @@ from flax import linen as nn
 
 from paracore.errors import InputError
 from paracore.nn.bert import read_dense, read_norm
-from paracore.nn.layers import Array, Dense, padding_bias
+from paracore.nn.layers import Array, Dense, segment_bias
 from paracore.runtime import hub
 
 _ARCHITECTURE = {
@@ -88,15 +88,21 @@ class Deberta(nn.Module):
     config: DebertaConfig
 
     @nn.compact
-    def __call__(self, ids: Array, mask: Array, added: Array | float = 0.0) -> Array:
-        """Returns the logits [B, classes]. `added` is added to the input embeddings."""
+    def __call__(
+        self, ids: Array, segments: Array, added: Array | float = 0.0, places: int | None = 1
+    ) -> Array:
+        """Returns logits [B, places, classes], of which those at a text's first subword count.
+
+        `segments` numbers the texts in each row, with 0 for padding. `added` is added to the
+        input embeddings. If `places` is None, every position has logits.
+        """
         c = self.config
         x = nn.Embed(c.vocab_size, c.width, name="words")(ids)
         x = nn.LayerNorm(c.epsilon, name="input_norm")(x) + added
         for index in range(c.layers):
-            places = 1 if index == c.layers - 1 else None
-            x = _Layer(c, name=f"layer_{index}")(x, padding_bias(mask), places)
-        pooled = nn.gelu(Dense(c.width, name="pool")(x[:, 0]), approximate=False)
+            own = places if index == c.layers - 1 else None
+            x = _Layer(c, name=f"layer_{index}")(x, segment_bias(segments[:, :own], segments), own)
+        pooled = nn.gelu(Dense(c.width, name="pool")(x), approximate=False)
         return Dense(c.classes, name="classify")(pooled)
 
 

@@ -1,7 +1,7 @@
 """T5, in its original and its gated (v1.1, Flan) form, and its loader."""
 
 import dataclasses
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 import jax
 import jax.numpy as jnp
@@ -52,7 +52,7 @@ class T5Batch(TypedDict, total=False):
     targets: Array  # [B, T]: the output's subwords, for scoring and training.
     ids_segments: Array  # [B, S], if rows are packed: the number of each subword's example.
     targets_segments: Array  # [B, T], if rows are packed: the same numbers for the targets.
-    encoded: Array  # [B, S, D], for `PreEncodedT5`: the encoder's output.
+    encoded: Array  # [B, S, D], if the encoder has already run: its output.
 
 
 def shifted(targets: Array) -> Array:
@@ -64,8 +64,8 @@ def _separation(batch: T5Batch, queries: str, keys: str) -> Added:
     """Returns the attention bias that keeps the examples of a packed row apart."""
     if "ids_segments" not in batch:
         return 0.0
-    segments = {"ids": batch["ids_segments"], "targets": batch["targets_segments"]}
-    return segment_bias(segments[queries], segments[keys])
+    segments = cast(dict[str, Array], batch)
+    return segment_bias(segments[f"{queries}_segments"], segments[f"{keys}_segments"])
 
 
 class _Table(nn.Module):
@@ -166,11 +166,8 @@ class T5(nn.Module):
     def _features(self, batch: T5Batch) -> Added:
         return 0.0
 
-    def _encoded(self, batch: T5Batch) -> Array:
-        return self.encode(batch)
-
     def _memories(self, batch: T5Batch) -> tuple[list[KeyValue], Array]:
-        x = self._encoded(batch)
+        x = batch["encoded"] if "encoded" in batch else self.encode(batch)
         return [layer.cross.project(x) for layer in self.decoder], padding_bias(batch["ids"] != PAD)
 
     def _finish(self, x: Array) -> Array:
@@ -229,13 +226,6 @@ class T5(nn.Module):
             x, own = layer(x, bias, (memory, cache.memory_bias), (past, position))
             written.append(own)
         return self._finish(x), cache._replace(written=written), visible
-
-
-class PreEncodedT5(T5):
-    """T5 for decoding inputs that `encode` has already read."""
-
-    def _encoded(self, batch: T5Batch) -> Array:
-        return batch["encoded"]
 
 
 def _read_layer(tensors: dict[str, np.ndarray], at: str, gated: bool) -> dict[str, Any]:

@@ -48,7 +48,7 @@ class BaseParaphraser(abc.ABC):
             seed: The seed of any sampling, and of which words each candidate tries to change.
             nofilter: Return the best candidate of each order or request, whatever its quality.
             nohard: Leave `length`, `include`, `exclude` and `protect` to the model alone.
-            beam: The width of the beam search: by default 2, or 6 under those controls.
+            beam: The width of the beam search: by default 2, or 4 under those controls.
             top_k: Sample from this many likeliest subwords, in place of beam search.
             **controls: Any controls of `Request`. They apply to each text that lacks its own.
         """

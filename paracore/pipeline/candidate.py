@@ -10,7 +10,7 @@ from paracore.text.lexical import bare_words
 
 @dataclasses.dataclass(eq=False)
 class Candidate:
-    """A decoded output. Decoding fills in the first six fields, and judging the others."""
+    """A decoded output. Decoding fills in the first seven fields, and judging the others."""
 
     text: str  # The natural text: cased, not tokenised, and with straight quotes.
     styled: str = ""  # The text that the user sees, in the style of the input.
@@ -18,6 +18,7 @@ class Candidate:
     log_prob: float = 0.0  # The mean log-probability of its subwords.
     order: Sequence[int] | None = ()  # The word order, or None if the model chose its own.
     rules: Sequence[str] = ()
+    is_recombined: bool = False  # Whether it is made of the edits of other candidates.
     quality: float = 0.0
     similarity: float = 0.0
     tree: Template = dataclasses.field(default_factory=lambda: Template("ROOT"))

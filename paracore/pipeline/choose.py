@@ -13,6 +13,7 @@ from paracore.text.lexical import is_reordered
 
 _FIRST_REORDERED = 0.3  # The bonus for a new word order, while no chosen candidate has one.
 _SPARE = 2  # How many more candidates must pass than are wanted, so that there is a choice.
+_SURE = 0.8  # Forced edits are often poor, so more are tried until the first has this quality.
 _BLEU = sacrebleu.BLEU(lowercase=True, effective_order=True)
 
 
@@ -50,8 +51,11 @@ def choose(
 
 
 def has_enough(pool: Pool) -> bool:
-    """Tells whether there is a choice, the best fits its controls, and the list changes enough."""
-    if len(pool.passed) < pool.options.num + _SPARE or not all(pool.chosen[0].fits.values()):
+    """Tells whether the list is full, its best is good and fits, and it changes enough."""
+    spare, least = (0, _SURE) if pool.is_recombinable else (_SPARE, 0)
+    if len(pool.passed) < pool.options.num + spare:
+        return False
+    if pool.chosen[0].quality < least or not all(pool.chosen[0].fits.values()):
         return False
     likeness = statistics.fmean(_likeness(own.text, pool.source.text) for own in pool.chosen)
     return likeness <= pool.strength.most_bleu
@@ -66,3 +70,7 @@ def lacks_new_order(pool: Pool) -> bool:
 def falls_short(pool: Pool) -> bool:
     """Tells whether another round of candidates is worth decoding."""
     return not has_enough(pool) or lacks_new_order(pool)
+
+
+def needs_another_model(pool: Pool) -> bool:
+    return not has_enough(pool) if pool.is_recombinable else pool.is_controlled and not pool.chosen

@@ -30,8 +30,7 @@ class Control:
 
     Attributes:
         parse: Checks the value as users give it, and returns the form that the pipeline uses.
-        models: The model families that serve it, in the order in which `auto` tries them. If
-            it is empty, all families serve it alike.
+        models: The model families that serve it. If it is empty, all families serve it alike.
         holds: A hard control's test. It takes the value, the source and an output, and tells
             whether the output obeys. An output that does not is rejected.
         fit: A soft control's test. It takes the value, the source's tokens and a candidate, and
@@ -111,11 +110,11 @@ _TABLE = (
     ),
     Control(
         "length", "The number of words in the output, as in 12 or 8-12.", values.word_range,
-        is_hard=True, models=(CPGN, SOWREAP), holds=_has_length,
+        is_hard=True, models=(SOWREAP, CPGN), holds=_has_length,
     ),
     Control(
         "include", 'A word, phrase or pattern ("a * b $") to have.', values.patterns,
-        is_hard=True, models=(CPGN, SOWREAP), holds=_includes, is_list=True,
+        is_hard=True, models=(SOWREAP, CPGN), holds=_includes, is_list=True,
     ),
     Control(
         "exclude", "A word, phrase or pattern not to have.", values.phrases,

@@ -44,7 +44,7 @@ def _paraphrase(text: str, pools: Sequence[Pool], number: int) -> Paraphrase:
         score=round(statistics.fmean(pick.log_prob for pick in picks), 4),
         similarity=round(statistics.fmean(similarities), 4),
         quality=round(min(pick.quality for pick in picks), 4),
-        order=order if picks[0].order else [],
+        order=order if all(pick.order for pick in picks) else [],
         rules=[rule for pick in picks for rule in pick.rules],
         constraints=controls.held(pools[0].text_controls, text, joined) | fits,
     )

@@ -13,7 +13,25 @@ from paracore.text.tokens import MAX_TOKENS, tokenize
 Found = Sequence[tuple[Pool, Candidate]]
 
 
-def _fault(pool: Pool, candidate: Candidate) -> str | None:
+def _changed(pool: Pool, candidate: Candidate) -> str | None:
+    """Names what the candidate fails to keep of the source, or says that it changes nothing."""
+    segment, free = pool.segment, pool.hard_controls.named_words()
+    if not segment.masked.is_intact(candidate.masked):
+        return "damaged a protected span"
+    tagged = zip(pool.parse.words, pool.parse.tags, strict=True)
+    names = [word for word, tag in tagged if tag.startswith("NNP")]
+    if broken := rules.exact_fault(segment.natural, candidate.text, names, free):
+        return broken
+    if segment.is_quoted and pool.must_change:  # The user's control can be met nowhere else.
+        return None
+    return "reworded a quotation" if rules.misquotes(candidate.text, segment.quoted, free) else None
+
+
+def keeps_facts(pool: Pool, candidate: Candidate) -> bool:
+    return candidate.words == pool.source.words or not _changed(pool, candidate)
+
+
+def fault(pool: Pool, candidate: Candidate) -> str | None:
     """Names the first exact rule that the candidate breaks."""
     segment, hard, text = pool.segment, pool.hard_controls, candidate.text
     if not pool.options.nohard:
@@ -26,14 +44,8 @@ def _fault(pool: Pool, candidate: Candidate) -> str | None:
         return "ran past the length limit"
     if pool.options.nofilter:
         return None
-    if not segment.masked.is_intact(candidate.masked):
-        return "damaged a protected span"
-    tagged = zip(pool.parse.words, pool.parse.tags, strict=True)
-    names = [word for word, tag in tagged if tag.startswith("NNP")]
-    if fault := rules.exact_fault(segment.natural, text, names, hard.named_words()):
-        return fault
-    if rules.misquotes(text, segment.quoted, hard.named_words()):
-        return "reworded a quotation"
+    if changed := _changed(pool, candidate):
+        return changed
     return "duplicated another" if tuple(candidate.words) in pool.judged else None
 
 
@@ -43,9 +55,9 @@ def _within_rules(found: Found) -> Found:
     for pool, candidate in found:
         if candidate.text in pool.faulted:
             continue
-        if fault := _fault(pool, candidate):
+        if broken := fault(pool, candidate):
             pool.faulted.add(candidate.text)
-            pool.rejected[fault] += 1
+            pool.rejected[broken] += 1
         else:
             pool.judged.add(tuple(candidate.words))
             kept.append((pool, candidate))

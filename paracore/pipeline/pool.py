@@ -11,6 +11,7 @@ from paracore.pipeline.strength import DEFAULT, STRENGTHS, Strength
 from paracore.search.hard_controls import HardControls
 from paracore.syntax.parser import Parse
 from paracore.text import lexical
+from paracore.text.edits import Edit
 from paracore.types import Options
 
 
@@ -24,6 +25,8 @@ class Pool:
     is_foreign: bool = False
     # These controls do not steer the search, but a candidate that breaks one is still rejected.
     only_checked: tuple[str, ...] = ()
+    to_ban: list[str] | None = None  # The words that a job may ban, in order, once they are ranked.
+    edits: dict[Edit, float] = dataclasses.field(default_factory=dict)  # Each one's own quality.
     faulted: set[str] = dataclasses.field(default_factory=set)  # The texts that broke a rule.
     judged: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # The word lists seen.
     rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
@@ -60,6 +63,15 @@ class Pool:
     def is_controlled(self) -> bool:
         """Tells whether the sentence needs the wider search that a control calls for."""
         return self.is_analysed or any(CONTROLS[name].holds for name in self._steering)
+
+    @property
+    def is_recombinable(self) -> bool:
+        """Tells whether hard controls force edits, and no control asks for a shape or an order."""
+        if self.options.nofilter or self.options.nohard:
+            return False
+        is_exact = len(set(self.hard_controls.length or ())) == 1
+        is_shaped = any(CONTROLS[name].group for name in self.controls)
+        return (self.must_change or is_exact) and not is_shaped
 
     @property
     def is_rewordable(self) -> bool:

@@ -2,11 +2,11 @@
 
 import abc
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from paracore.errors import InputError, isolating_errors
-from paracore.pipeline import choose, decode, join, judge, share, split
+from paracore.pipeline import choose, decode, join, judge, recombine, share, split
 from paracore.pipeline.base import BaseParaphraser
 from paracore.pipeline.controls import CONTROLS, Controls, enforced
 from paracore.pipeline.pool import Pool
@@ -14,7 +14,7 @@ from paracore.pipeline.propose import Rounds
 from paracore.pipeline.requests import Checked
 from paracore.pipeline.tools import Tools
 from paracore.search.beam import Search
-from paracore.search.text_model import TextModel
+from paracore.search.text_model import Job, TextModel
 from paracore.syntax.parser import Parse, check_length
 from paracore.syntax.templates import Template
 from paracore.text import language
@@ -22,6 +22,8 @@ from paracore.text.style import Style
 from paracore.types import Options, Request, Result
 
 _EXEMPLAR_DEPTH = 3
+
+Second = Callable[[], "Pipeline"]
 
 
 class Pipeline(BaseParaphraser):
@@ -55,21 +57,40 @@ class Pipeline(BaseParaphraser):
         unmeasured = [(pool, c) for pool in pools if not pool.is_analysed for c in pool.chosen]
         judge.measure_similarity(unmeasured, self.tools)
 
-    def serve(self, checked: Sequence[Checked], options: Options) -> list[Result | InputError]:
-        return isolating_errors(functools.partial(self._serve, options=options), checked)
+    def serve(
+        self, checked: Sequence[Checked], options: Options, second: Second | None = None
+    ) -> list[Result | InputError]:
+        """`second` loads another family, which goes on where hard controls leave this one short."""
+        serve = functools.partial(self._serve, options=options, second=second)
+        return isolating_errors(serve, checked)
 
-    def _serve(self, checked: Sequence[Checked], options: Options) -> list[Result]:
+    def _serve(
+        self, checked: Sequence[Checked], options: Options, second: Second | None
+    ) -> list[Result]:
         by_request = self._split(checked, options)
         prose = [pool for own in by_request for pool in own if pool.segment.is_prose]
         pools = [pool for pool in prose if options.nofilter or not pool.is_foreign]
+        first_jobs = self.fill(pools, options)
+        if second and (short := list(filter(choose.needs_another_model, pools))):
+            second().fill(short, options)
+        decode.score_recombined(self.model, first_jobs)
+        self.describe(pools)
+        return [
+            join.join(request, own) for (request, _), own in zip(checked, by_request, strict=True)
+        ]
+
+    def fill(self, pools: Sequence[Pool], options: Options) -> dict[Pool, Job]:
+        """Decodes, judges and chooses, round by round. Returns each sentence's first job."""
         rounds = dict(zip(pools, map(iter, self.propose(pools)), strict=True))
+        first_jobs: dict[Pool, Job] = {}
         while jobs := {pool: own for pool, left in rounds.items() if (own := next(left, None))}:
-            found = []
+            first_jobs = first_jobs or {pool: own[0] for pool, own in jobs.items()}
+            asked, found = [(pool, job) for pool, own in jobs.items() for job in own], []
             for is_controlled in (False, True):
-                alike = (pool for pool in jobs if pool.is_controlled == is_controlled)
-                asked = [(pool, job) for pool in alike for job in jobs[pool]]
-                found += decode.decode(self.model, asked, self.search(options, is_controlled))
+                alike = [both for both in asked if decode.is_controlled(*both) == is_controlled]
+                found += decode.decode(self.model, alike, self.search(options, is_controlled))
             judge.judge(found, self.tools)
+            judge.judge(recombine.recombined(found, self.tools.judge), self.tools)
             for pool in jobs:
                 pool.chosen = pool.passed
                 if not options.nofilter:
@@ -77,10 +98,7 @@ class Pipeline(BaseParaphraser):
                         pool.passed, pool.source, options.num, pool.strength
                     )
             rounds = {pool: rounds[pool] for pool in jobs if choose.falls_short(pool)}
-        self.describe(pools)
-        return [
-            join.join(request, own) for (request, _), own in zip(checked, by_request, strict=True)
-        ]
+        return first_jobs
 
     def _split(self, checked: Sequence[Checked], options: Options) -> list[list[Pool]]:
         """Makes a pool for each sentence of each request. All sentences are parsed together."""

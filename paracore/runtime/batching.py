@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import itertools
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -16,10 +17,11 @@ Example = Mapping[str, Any]
 Batch = dict[str, np.ndarray]
 
 CHUNK = 64  # The number of inputs that go through the pipeline together.
-BUCKETS = (16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384, 512)
+BUCKETS = (16, 32, 64, 128, 256, 512)
 _ROW_DIVISORS = (1, 4, 16)  # The divisors of a full batch's rows. Each gives a shape to compile.
 _AT_ONCE = 2  # With two threads, one batch runs while another is stacked or in a small matmul.
 _IDLE_SUBWORDS = 48  # The cost, in subwords, of reading all the weights, as every batch must.
+_MOST_CORES = 4  # A batch grows with a CPU's cores up to this many. An accelerator counts as many.
 
 
 def chunks(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
@@ -27,6 +29,12 @@ def chunks(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
     waiting = iter(items)
     while chunk := list(itertools.islice(waiting, size or CHUNK)):
         yield chunk
+
+
+def for_all_cores(subwords: int) -> int:
+    """Returns a batch's size, given a core's share. More takes memory and gains no speed."""
+    cores = os.cpu_count() if jax.default_backend() == "cpu" else None
+    return subwords * min(cores or _MOST_CORES, _MOST_CORES)
 
 
 def bucket_for(length: int, buckets: Sequence[int] = BUCKETS) -> int:
@@ -58,8 +66,9 @@ class BatchedFunction:
 
     An example maps names to scalars and sequences. Results come back one per example, in order,
     still padded. Each bucket is compiled for three row counts at most: a full batch, and a quarter
-    and a sixteenth of that for what is left over. With an `identity` (see `trace_cache.parallel`),
-    traces are kept between runs. `idle_rows` is the cost, in rows, of rereading weights each step.
+    and a sixteenth of that for what is left over. A bucket's examples are batched in the order
+    given. With an `identity` (see `trace_cache.parallel`), traces are kept between runs.
+    `idle_rows` is the cost, in rows, of rereading the weights at each step.
     """
 
     def __init__(
@@ -76,23 +85,28 @@ class BatchedFunction:
         self._subwords_per_batch = subwords_per_batch
         self._buckets, self._idle_rows = buckets, idle_rows
 
+    def _sizes(self, width: int) -> list[int]:
+        """Returns a bucket's row counts, less those too small to save what they cost to compile."""
+        full, *parts = (max(self._subwords_per_batch // width // n, 1) for n in _ROW_DIVISORS)
+        least = max(self._idle_rows // 3, _IDLE_SUBWORDS / width)
+        return [full, *(rows for rows in parts if rows >= least)]
+
     def _plan(self, examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, int, int]]:
-        """Yields the example indices, rows and width of the cheapest batches, longest first."""
-        lengths = np.array([max(map(_length, example.values())) for example in examples], int)
-        order, count = np.argsort(lengths, kind="stable")[::-1], jax.local_device_count()
-        widths = [bucket_for(length, self._buckets) for length in lengths[order]]
+        """Yields the example indices, rows and width of the cheapest batches, widest first."""
+        lengths = (max(map(_length, example.values())) for example in examples)
+        widths = np.array([bucket_for(length, self._buckets) for length in lengths], int)
+        order, count = np.argsort(-widths, kind="stable"), jax.local_device_count()
         best: dict[int, tuple[float, int]] = {}  # The least cost and first batch size, by start.
-        for start, width in reversed(list(enumerate(widths))):
-            sizes = (max(self._subwords_per_batch // width // n, 1) for n in _ROW_DIVISORS)
+        for start, width in reversed(list(enumerate(widths[order].tolist()))):
             fixed = max(self._idle_rows * width, _IDLE_SUBWORDS)
             best[start] = min(
                 (fixed + rows * width + best.get(start + rows * count, (0, 0))[0], rows * count)
-                for rows in sizes
+                for rows in self._sizes(width)
             )
         start = 0
         while start < len(order):
             rows = best[start][1]
-            yield order[start : start + rows], rows, widths[start]
+            yield order[start : start + rows], rows, int(widths[order[start]])
             start += rows
 
     def __call__(self, replicated_weights: Any, examples: Sequence[Example]) -> list[Any]:

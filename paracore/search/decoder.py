@@ -64,15 +64,18 @@ class Decoder:
                 f"{self._identity} {search}" if self._identity else None,
                 _IDLE_HYPOTHESES / search.beams,
             )
+        # A batch runs until its longest output ends, so like limits go together.
+        order = sorted(range(len(examples)), key=lambda index: -examples[index]["limit"])
         # `room` puts each example in a bucket that is wide enough for its output.
-        sized = [{**e, "room": [0] * e["limit"]} for e in examples]
+        sized = [{**examples[index], "room": [0] * examples[index]["limit"]} for index in order]
+        found = dict(zip(order, self._compiled[search](replicated_params, sized), strict=True))
         return [
             [
                 Hypothesis(
                     tuple(tokens[: np.argmax(tokens == self._model.end_id)].tolist()), float(total)
                 )
-                for tokens, rank, total in zip(*found, strict=True)
+                for tokens, rank, total in zip(*found[index], strict=True)
                 if rank > -np.inf
             ][: search.beams if search.top_k else search.results]
-            for found in self._compiled[search](replicated_params, sized)
+            for index in range(len(examples))
         ]

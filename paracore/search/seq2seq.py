@@ -10,13 +10,11 @@ from flax import linen as nn
 
 from paracore.nn.layout import for_inference
 from paracore.nn.merging import merged
-from paracore.runtime import batching, devices
+from paracore.runtime import devices
 from paracore.search.beam import Search
 from paracore.search.decoder import Decoder, Hypothesis
 from paracore.search.interfaces import FlaxStepModel, SearchConstraint, StepModel
 from paracore.text.vocabulary import BOS, EOS
-
-FEW_BUCKETS = (32, 64, 128, 256, 512)  # The bucket widths for a search that is slow to compile.
 
 J = TypeVar("J")  # A job is whatever the model needs in order to write one output.
 
@@ -28,7 +26,7 @@ class Seq2Seq(abc.ABC, Generic[J]):
     """
 
     start_id, end_id = BOS, EOS
-    buckets: Sequence[int] = batching.BUCKETS
+    buckets: Sequence[int] = (32, 64, 128, 256, 512)  # They are few, as a search compiles slowly.
     subwords_per_batch = 4096  # The most subwords in one device's batch, counting all beams.
     base: Any = None
 
@@ -64,14 +62,14 @@ class Seq2Seq(abc.ABC, Generic[J]):
     def share_weights(self, other: "Seq2Seq[Any]") -> None:
         self._weights = other._weights
 
-    def _new_decoder(self, constraint: SearchConstraint[Any], buckets: Sequence[int]) -> Decoder:
+    def _new_decoder(self, constraint: SearchConstraint[Any]) -> Decoder:
         return Decoder(
-            self.step_model(), constraint, self.subwords_per_batch, buckets, self.identity
+            self.step_model(), constraint, self.subwords_per_batch, self.buckets, self.identity
         )
 
     @functools.cached_property
     def _plain_decoder(self) -> Decoder:
-        return self._new_decoder(SearchConstraint(), self.buckets)
+        return self._new_decoder(SearchConstraint())
 
     def _decoder_for(self, job: J, search: Search) -> Decoder:
         return self._plain_decoder

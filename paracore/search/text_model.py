@@ -16,7 +16,7 @@ from paracore.search.diverse import Diverse
 from paracore.search.hard_constraints import HardConstraints
 from paracore.search.hard_controls import HardControls
 from paracore.search.logit_bias import LogitBias
-from paracore.search.seq2seq import FEW_BUCKETS, Seq2Seq
+from paracore.search.seq2seq import Seq2Seq
 from paracore.text.codecs import Codec
 from paracore.text.style import Sentence
 
@@ -81,10 +81,10 @@ class TextModel(Seq2Seq[J]):
         key, banned = (bool(job.hard_controls), search), self.codec.never_written
         if key not in self._decoders:
             if job.hard_controls:
-                self._decoders[key] = self._new_decoder(self._hard_constraints, FEW_BUCKETS)
+                self._decoders[key] = self._new_decoder(self._hard_constraints)
             else:
                 soft = Diverse(banned, search.beams) if search.diverse else LogitBias[Any](banned)
-                self._decoders[key] = self._new_decoder(soft, self.buckets)
+                self._decoders[key] = self._new_decoder(soft)
         return self._decoders[key]
 
     def _biases(self, job: J, source: list[int]) -> dict[int, float]:
@@ -132,7 +132,7 @@ class TextModel(Seq2Seq[J]):
         def log_probs(params: Any, batch: Any) -> Any:
             return self.network.apply({"params": params}, batch, method="log_probs")
 
-        return batching.BatchedFunction(log_probs, 512, FEW_BUCKETS, f"rescore {self.identity}")
+        return batching.BatchedFunction(log_probs, 512, self.buckets, f"rescore {self.identity}")
 
     def subword_log_probs(self, asked: Sequence[tuple[J, str]]) -> list[list[float]]:
         """Scores each subword of each natural text, as the answer to its job."""

@@ -83,8 +83,9 @@ def test_the_hard_search_leaves_the_inputs_alone(task):
 def test_it_steps_as_it_trains_and_reads_each_help(task):
     asked = job("The dog ran home.", include="* zebra * left $", exclude="dog", length=4)
     example = task.model.training_example(asked, Sentence.of("A zebra has left."))
-    without = [example | {name: [0]} for name in ("owed", "owed_roles", "marks", "wanted")]
-    batch, network = batching.stack([example, *without], 5, 16), task.model.network
+    helps = ("owed", "owed_roles", "marks", "banned", "wanted")
+    without = [example | {name: [0]} for name in helps]
+    batch, network = batching.stack([example, *without], 6, 16), task.model.network
     shapes, rng = jax.eval_shape(lambda: task.initial_params(0)), np.random.default_rng(0)
     params = {"params": jax.tree.map(lambda x: rng.normal(0, 0.3, x.shape).astype("f"), shapes)}
 

@@ -9,9 +9,9 @@ import pytest
 
 import sowreap
 from configs import joint_t5
-from input_pipeline.packing import packed
 from paracore.nn import lora, t5
 from paracore.runtime import batching, exports
+from paracore.runtime.packing import packed
 from paracore.search.hard_controls import HardControls
 from sowreap.joint_task import JointTask
 

@@ -9,41 +9,27 @@ import sowreap
 from cpgn_jax.kinds import CPGN_WEIGHTS
 from paracore.pipeline import requests
 from paracore.pipeline.tools import Tools
-from sowreap import InputError, Request, Result, evaluation, registry
+from paracore.types import Options
+from sowreap import InputError, evaluation, registry
 from sowreap.paraphraser import route
 
 
 @pytest.mark.parametrize(
     ("given", "families"),
     [
-        ({}, ["sowreap"]),
-        ({"protect": "a", "min_quality": 0.7, "include": []}, ["sowreap"]),
-        ({"exclude": "a"}, ["sowreap", "cpgn"]),
-        ({"exclude": "a", "length": 3}, ["cpgn", "sowreap"]),
-        ({"length": 3, "follow": "a"}, ["sowreap"]),
-        ({"exclude": "a", "similarity": 0.9}, ["cpgn"]),
+        ({}, ("sowreap",)),
+        ({"protect": "a", "min_quality": 0.7, "include": []}, ("sowreap",)),
+        ({"exclude": "a", "length": 3}, ("sowreap", "cpgn")),
+        ({"length": 3, "follow": "a"}, ("sowreap",)),
+        ({"exclude": "a", "similarity": 0.9}, ("cpgn",)),
     ],
 )
 def test_the_controls_decide_which_models_are_tried(given, families):
-    assert route(requests.parse_controls(given)) == families
+    assert route(requests.parse_controls(given), Options()) == families
 
 
-class Answering:
-    def __init__(self, answer):
-        self.answer, self.asked = answer, []
-
-    def serve(self, checked, options):
-        self.asked += [request.id for request, _ in checked]
-        return [Result(id=r.id, source=r.text, paraphrases=self.answer) for r, _ in checked]
-
-
-def test_an_unanswered_request_goes_to_the_other_model_if_that_can_serve_it():
-    model, cpgn, reap = sowreap.load(), Answering([]), Answering(["an output"])
-    model._pipelines = {"cpgn": cpgn, "sowreap": reap}
-    controls = [{"length": 3}, {"length": 3, "similarity": 0.9}, {"exclude": "rained"}]
-    results = model.paraphrase([Request("It rained.", id=n, **c) for n, c in enumerate(controls)])
-    assert [bool(result.paraphrases) for result in results] == [True, False, True]
-    assert (cpgn.asked, reap.asked) == ([0, 1], [2, 0])
+def test_a_control_that_is_left_to_the_model_goes_to_the_one_that_reads_it():
+    assert route(requests.parse_controls({"exclude": "a"}), Options(nohard=True)) == ("cpgn",)
 
 
 def test_a_bad_request_loads_nothing_and_a_missing_model_is_no_requests_fault(tmp_path):

@@ -39,7 +39,7 @@ def test_deberta_matches_transformers(make_deberta):
     network, params = deberta.load_deberta(folder)
     found = jax.jit(network.apply)({"params": params}, ids, ids != 0)
     wanted = reference(torch.tensor(ids), torch.tensor(ids != 0))
-    np.testing.assert_allclose(found, wanted.logits.detach(), atol=1e-4)
+    np.testing.assert_allclose(found[:, 0], wanted.logits.detach(), atol=1e-4)
 
 
 def test_an_adapters_own_gradient_is_the_one_that_jax_derives():

@@ -1,16 +1,10 @@
 """Controls in a paragraph, with the real parser and encoder and a model that follows a script."""
 
 import itertools
-import types
 
 import pytest
 
 from paracore.pipeline import requests
-from paracore.pipeline.propose import job_fields
-from paracore.pipeline.run import Pipeline
-from paracore.search.decoder import Hypothesis
-from paracore.search.text_model import Job
-from paracore.text import placeholders
 from paracore.types import Options, Request
 
 A = "The old guests left the hotel because it rained."
@@ -24,39 +18,19 @@ NEW_C = "It was towed to the village by a farmer."
 FRONTED = "(S(SBAR)(,)(NP)(VP)(.))"
 
 
-class Scripted(Pipeline):
-    family = "scripted"
-
-    def __init__(self, parser, encoder, script):
-        def generate(jobs, search):
-            outputs = (script.get(job.sentence.text, ()) for job in jobs)
-            return [[Hypothesis((), 0.0, text) for text in own] for own in outputs]
-
-        codec = types.SimpleNamespace(mask=lambda own: placeholders.mask(own, str.isascii))
-        self.model = types.SimpleNamespace(codec=codec, generate=generate, subword_log_probs=list)
-        judge = types.SimpleNamespace(qualities=lambda pairs: [0.8] * len(pairs))
-        self.tools = types.SimpleNamespace(parser=parser, encoder=encoder, judge=judge)
-
-    def check(self, request, controls):
-        """It serves every control."""
-
-    def propose(self, pools):
-        return [[[Job(pool.segment.masked.sentence, **job_fields(pool, 0))]] for pool in pools]
-
-
 @pytest.fixture
-def pools(parser, encoder, few_shapes):
+def pools(scripted):
     def shared(text=TEXT, **controls):
         checked = requests.checked(Request(text, **controls))
-        return Scripted(parser, encoder, {})._split([checked], Options())[0]
+        return scripted({})._split([checked], Options())[0]
 
     return shared
 
 
 @pytest.fixture
-def answer(parser, encoder, few_shapes):
+def answer(scripted):
     def result(script, text=TEXT, **controls):
-        return Scripted(parser, encoder, script).paraphrase(text, **controls)[0]
+        return scripted(script).paraphrase(text, **controls)[0]
 
     return result
 

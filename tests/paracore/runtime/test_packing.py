@@ -1,9 +1,9 @@
 import jax
 import numpy as np
 
-from input_pipeline.packing import packed
 from paracore.nn import t5
-from paracore.runtime import batching
+from paracore.runtime import batching, devices
+from paracore.runtime.packing import PackedFunction, packed
 
 
 def test_every_example_gets_a_place_and_no_row_overflows():
@@ -30,3 +30,16 @@ def test_t5_scores_packed_examples_as_it_does_separate_ones(make_t5):
     )
     [together] = score(batching.stack(packed(examples, {"ids": 10, "targets": 10}), 1, 10))
     np.testing.assert_allclose(together[:7], [*apart[0, :3], *apart[1, :4]], atol=1e-4)
+
+
+def test_each_packed_example_gets_its_own_results_whatever_its_length():
+    def sums(weights, batch):
+        together = batch["ids_segments"][:, :, None] == batch["ids_segments"][:, None]
+        return weights * batch["ids"] + (together * batch["ids"][:, None]).sum(-1)
+
+    rng = np.random.default_rng(0)
+    rows = [rng.integers(1, 9, size) for size in (1, 40, 96, 3, 97, 50, 300, 7)]
+    function, weights = PackedFunction(sums, 300, "packed sums"), devices.replicate(np.int32(2))
+    for ids, found in zip(rows, function(weights, [{"ids": x} for x in rows]), strict=True):
+        np.testing.assert_array_equal(found, 2 * ids + ids.sum())
+    assert function(weights, []) == []

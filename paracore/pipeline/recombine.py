@@ -1,0 +1,92 @@
+"""Makes new candidates from the best edits of decoded ones, to meet hard controls.
+
+A decoded candidate often has the edit that a control needs beside another that spoils it, and a
+search for an exact length pads or cuts what it has begun well. So the judge scores each edit alone.
+"""
+
+import collections
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+from paracore.judging.judge import Judge
+from paracore.pipeline import judge
+from paracore.pipeline.candidate import Candidate
+from paracore.pipeline.judge import Found
+from paracore.pipeline.pool import Pool
+from paracore.text.edits import Edit, are_apart, edited, edits_between
+from paracore.text.patterns import words_in
+from paracore.text.style import Sentence
+
+_SCORED = 10  # The most edits of a sentence that the judge scores in one round.
+_KEPT = 12  # The number of the best edits that may be combined.
+_TOGETHER = 4  # The most edits in one candidate.
+_SPARE = 2  # How many more candidates are made in one round than outputs are wanted.
+
+
+def _text(pool: Pool, edits: Sequence[Edit]) -> str:
+    return edited(pool.segment.masked.sentence, edits)
+
+
+def _candidate(pool: Pool, edits: Sequence[Edit]) -> Candidate:
+    masked = _text(pool, edits)
+    return Candidate(*pool.segment.finish(masked), masked, is_recombined=True)
+
+
+def _wrong_words(pool: Pool, text: str) -> int:
+    """Counts the patterns that a text breaks, and the required words that it lacks."""
+    hard, words = pool.model_controls, words_in(text)
+    broken = sum(not pattern.matches(words) for pattern in hard.include)
+    broken += sum(phrase.matches(words) for phrase in hard.exclude)
+    return broken + len(hard.new_words(text))
+
+
+def _useful(pool: Pool, candidates: Sequence[Candidate]) -> list[Edit]:
+    """Lists the new edits that could help: those that mend words, then those towards the length."""
+    source, length = pool.segment.masked.sentence, pool.model_controls.length
+    votes = collections.Counter(
+        edit
+        for candidate in candidates
+        for edit in edits_between(source, Sentence.of(candidate.masked))
+        if edit not in pool.edits
+    )
+    wrong, count = _wrong_words(pool, source.text), len(source.text.split())
+    gap = min(max(count, length[0]), length[1]) - count if length else 0
+    ranks = {}
+    for edit in votes:
+        text = _text(pool, [edit])
+        mended, change = wrong - _wrong_words(pool, text), len(text.split()) - count
+        if mended > 0 or (mended == 0 and length and (change or not gap)):
+            ranks[edit] = mended, change * gap > 0, votes[edit]
+    ranked = sorted(ranks, key=ranks.__getitem__, reverse=True)
+    return [edit for edit in ranked if judge.keeps_facts(pool, _candidate(pool, [edit]))][:_SCORED]
+
+
+def _combined(pool: Pool) -> Iterator[Candidate]:
+    """Yields the new texts that meet the controls, with those of the best edits first."""
+    ranked = sorted(pool.edits, key=pool.edits.__getitem__, reverse=True)
+    kept = [edit for edit in ranked if pool.edits[edit] >= pool.min_quality][:_KEPT]
+    sets = (own for size in range(_TOGETHER) for own in itertools.combinations(kept, size + 1))
+    chances = {own: math.prod(pool.edits[edit] for edit in own) for own in sets if are_apart(own)}
+    for edits in sorted(chances, key=chances.__getitem__, reverse=True):
+        if not pool.model_controls.forces_change(_text(pool, edits)):
+            candidate = _candidate(pool, edits)
+            if not judge.fault(pool, candidate):
+                yield candidate
+
+
+def recombined(found: Found, scorer: Judge) -> Found:
+    """Returns candidates made of the edits in `found`, and in their sentences' earlier rounds."""
+    decoded = collections.defaultdict(list)
+    for pool, candidate in found:
+        if pool.is_recombinable:
+            decoded[pool].append(candidate)
+    new = [(pool, edit) for pool, own in decoded.items() for edit in _useful(pool, own)]
+    pairs = [(pool.source.text, _candidate(pool, [edit]).text) for pool, edit in new]
+    for (pool, edit), quality in zip(new, scorer.qualities(pairs), strict=True):
+        pool.edits[edit] = quality
+    return [
+        (pool, candidate)
+        for pool in decoded
+        for candidate in itertools.islice(_combined(pool), pool.options.num + _SPARE)
+    ]
