@@ -6,7 +6,7 @@ from cpgn_jax.constraints import Exclude, Include, Length
 from cpgn_jax.helped_network import HelpedLstm
 from cpgn_jax.job import CpgnJob
 from cpgn_jax.lstm_model import LstmCpgn
-from cpgn_jax.progress import Spelling, owed_fields
+from cpgn_jax.progress import Spelling, owed_fields, word_hash
 from paracore.nn.copy_lstm import LstmConfig
 from paracore.text.codecs import TokenCodec
 from paracore.text.patterns import Pattern, words_in
@@ -40,20 +40,16 @@ class HelpedCpgn(LstmCpgn):
     def _build_network(self, config: LstmConfig, codec: TokenCodec) -> HelpedLstm:
         return HelpedLstm(config, Spelling.of(codec))
 
-    def _banned(self, patterns: Sequence[Pattern]) -> dict[str, list[int]]:
-        """Lists the first subword of each excluded run, and whether more follow it."""
-        runs = (run for pattern in patterns for run in pattern.runs)
-        spelt = (self.codec.encode_text(" ".join(run))[:-1] for run in runs)
-        goes_on = {first: int(bool(rest)) for first, *rest in spelt} or {PAD: 0}
-        return {"banned": list(goes_on), "banned_goes_on": list(goes_on.values())}
-
     def inputs(self, job: CpgnJob) -> dict[str, list[int]]:
         banned = banned_tokens(job.sentence, job.values.get(Exclude.name, ()))
         tokens = zip(job.sentence.words, banned, strict=True)
+        words = (word for pattern in job.values.get(Exclude.name, ()) for word in pattern.words)
+        spelt = [self.codec.encode_text(word)[:-1] for word in words] or [[PAD]]
         return {
             **super().inputs(job),
             **owed_fields(job.values.get(Include.name, ()), self.codec),
-            **self._banned(job.values.get(Exclude.name, ())),
+            "banned": list(map(word_hash, spelt)),
+            "banned_starts": [subwords[0] for subwords in spelt],
             "marks": [int(mark) for token, mark in tokens for _ in self.codec.subwords_of(token)],
             "wanted": [job.values.get(Length.name, 0)],
         }

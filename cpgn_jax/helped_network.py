@@ -5,13 +5,12 @@ from flax import linen as nn
 
 from cpgn_jax.constraints import Exclude, Include, Length
 from cpgn_jax.progress import OWED_FIELDS, Progress, Role, Spelling, at, progressed
-from paracore.nn.copy_lstm import Batch, CopyLstm, Scorer, mixed
+from paracore.nn.copy_lstm import Batch, CopyLstm, mixed
 from paracore.nn.layers import MASKED, Array, Dense
 from paracore.text.vocabulary import PAD
 
 _FEWEST_LEFT, _MOST_LEFT = -1, 40  # The countdown tells no numbers of words apart beyond these.
 _PENALTY_GAIN = 10.0  # Adam moves every weight at one pace, and a penalty has many nats to go.
-_LEAST_MASS = 1e-6
 
 
 class HelpedLstm(CopyLstm):
@@ -25,7 +24,7 @@ class HelpedLstm(CopyLstm):
         self.to_words, self.pointer = Dense(c.word_width), Dense(1)
         self.word_bias = self.param("word_bias", nn.initializers.zeros, (c.vocab_size,))
         self.marks = nn.Embed(1, c.width, embedding_init=init)
-        if self._has(Exclude.name):  # One is for a whole word, and one for the start of a word.
+        if self._has(Exclude.name):
             self.penalties = self.param("penalties", nn.initializers.zeros, (2,))
         self.roles = nn.Embed(2 ** len(Role), c.symbol_width, embedding_init=init)
         self.left = nn.Embed(_MOST_LEFT - _FEWEST_LEFT + 2, c.symbol_width, embedding_init=init)
@@ -39,7 +38,7 @@ class HelpedLstm(CopyLstm):
         return states + batch["marks"][..., None] * self.marks.embedding
 
     def _request(self, batch: Batch) -> Batch:
-        request = {name: batch[name] for name in (*OWED_FIELDS, "banned", "banned_goes_on")}
+        request = {name: batch[name] for name in (*OWED_FIELDS, "banned", "banned_starts")}
         return request | {"wanted": batch["wanted"][:, :1]}
 
     def _first_progress(self, batch: Batch) -> Progress:
@@ -63,15 +62,16 @@ class HelpedLstm(CopyLstm):
         hidden = self.drop(self.to_words(seen), rows) * self.config.word_width**-0.5
         return self.words.attend(hidden) + self.word_bias
 
-    def _lowered(self, request: Batch, subwords: Array, log_probs: Array, score: Scorer) -> Array:
-        """Puts a learnt penalty on each banned word's first subword, and normalises again."""
+    def _bias(self, request: Batch, progress: Progress) -> Array | None:
+        """Returns learnt penalties for starting a banned word, and for ending a word on one."""
         if not self._has(Exclude.name):
-            return log_probs
-        banned = request["banned"]
-        penalties = _PENALTY_GAIN * self.penalties[request["banned_goes_on"]] * (banned != PAD)
-        mass = 1 + (jnp.exp(score(banned)) * jnp.expm1(-penalties)[:, None]).sum(-1, keepdims=True)
-        own = ((subwords[..., None] == banned[:, None, None]) * penalties[:, None, None]).sum(-1)
-        return log_probs - own - jnp.log(jnp.maximum(mass, _LEAST_MASS))
+            return None
+        every, banned = jnp.arange(self.config.vocab_size), request["banned"][:, None]
+        starts = (request["banned_starts"][..., None] == every).any(1) & (every != PAD)
+        is_on_ban = ((progress.word[..., None] == banned) & (banned > 0)).any(-1)
+        ends = is_on_ban[..., None] & ~jnp.array(self.spelling.extends)
+        for_start, for_end = _PENALTY_GAIN * self.penalties
+        return -for_start * starts[:, None] - for_end * ends
 
     def _pointed(
         self, request: Batch, progress: Progress, seen: Array, subwords: Array, log_probs: Array

@@ -4,8 +4,9 @@ This only matches the output so far against the request. It learns nothing and f
 """
 
 import enum
+import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 
@@ -16,6 +17,7 @@ from paracore.text.patterns import Pattern
 from paracore.text.vocabulary import PAD
 
 OWED_FIELDS = ("owed", "owed_roles", "restarts")
+_HASH_BASE, _HASH_PRIME = 2003, 1_000_003  # Their product fits in 31 bits.
 
 
 class Role(enum.IntFlag):
@@ -55,11 +57,20 @@ class Progress(NamedTuple):
     just_paid: Array  # Whether the last subword was one of them.
     words: Array  # The number of words that are written.
     last: Array  # The last subword.
+    word: Array  # The `word_hash` of the word that is being written, so far.
 
     @classmethod
     def first(cls, batch: Batch) -> "Progress":
         zeros = jnp.zeros_like(batch["ids"][:, :1])
-        return cls(zeros, zeros > 0, zeros, zeros)
+        return cls(zeros, zeros > 0, zeros, zeros, zeros)
+
+
+def _hashed(word: Any, subword: Any) -> Any:
+    return (word * _HASH_BASE + subword) % _HASH_PRIME
+
+
+def word_hash(subwords: Sequence[int]) -> int:
+    return functools.reduce(_hashed, subwords, 0)
 
 
 def owed_fields(patterns: Sequence[Pattern], codec: Codec) -> dict[str, list[int]]:
@@ -100,4 +111,5 @@ def progressed(spelling: Spelling, request: Batch, progress: Progress, tokens: A
     # This subword may show that the last one only seemed to start a word.
     seemed = (progress.last == spelling.negation[0]) & (tokens == spelling.negation[-1])
     seemed |= (progress.last == spelling.space) & ~extends
-    return Progress(paid + pays, pays, progress.words + starts - seemed, tokens)
+    word = _hashed(progress.word * extends, tokens)
+    return Progress(paid + pays, pays, progress.words + starts - seemed, tokens, word)

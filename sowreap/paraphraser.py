@@ -35,7 +35,9 @@ def route(controls: Controls, options: Options) -> tuple[str, ...]:
     able = tuple(family for family in (SOWREAP, CPGN) if all(family in own for own in choosy))
     if not choosy:
         return (SOWREAP,)
-    return able[-1:] if options.nohard or options.nofilter else able
+    if options.nohard:
+        return able[-1:]
+    return able[:1] if options.nofilter else able
 
 
 class Paraphraser(BaseParaphraser):

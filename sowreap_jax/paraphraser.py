@@ -92,7 +92,7 @@ class SowReap(Pipeline):
                 found = [Reordering.of(order)]
             if pool.options.nofilter:
                 rounds.append([propose.one_for_each_order(pool, found, order is None)])
-            elif pool.is_recombinable:
+            elif pool.is_recombinable and self.model.uses_wording:
                 rounds.append(propose.forced(pool, found))
             else:
                 rounds.append(propose.varied(pool, found, order is None))

@@ -108,16 +108,17 @@ def forced(pool: Pool, found: Sequence[Reordering]) -> Iterator[list[ReapJob]]:
     """
     ranked, usual = sorted(found, key=_order_score, reverse=True), _unchanged(pool)
     moved = [[_job(pool, turn, order, wording=1)] for turn, order in enumerate(ranked)] or [[]]
+    last = min(pool.options.num - 2, len(moved))
     bound = [
         [_job(pool, 0, usual, wording=1), _job(pool, 0, usual, wording=0)],
-        [_job(pool, 1, usual, wording=2), _job(pool, 1, None, wording=0)],
-        [_job(pool, 2, usual, wording=3), *moved[0]],
-        *moved[1 : max(pool.options.num - 2, 0)],
+        [*_banning(pool, 0, usual), _job(pool, 1, None, wording=0)],
+        [_job(pool, 2, usual, wording=2), *moved[0]],
+        *(moved[turn] + _banning(pool, turn, usual) for turn in range(1, last)),
     ]
     free = [
         [_job(pool, 0, usual, wording=2), _job(pool, 0, usual, wording=3)],
-        [_job(pool, 1, None, wording=2), *_banning(pool, 0, usual)],
-        [*_banning(pool, 1, usual), *_banning(pool, 2, usual)],
+        [_job(pool, 1, None, wording=2), *_banning(pool, 1, usual)],
+        [*_banning(pool, 2, usual), *_banning(pool, 3, usual)],
     ]
     for jobs, others in itertools.zip_longest(bound, free if pool.hard_controls.length else []):
         yield jobs + [dataclasses.replace(j, hard_controls=HardControls()) for j in others or ()]

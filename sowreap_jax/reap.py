@@ -31,7 +31,7 @@ class ReapJob(Job):
 class Reap(TextModel[ReapJob]):
     """The base class of every kind of REAP."""
 
-    uses_order = True
+    uses_order, uses_wording = True, False
 
 
 class PaperReap(Reap):
@@ -61,6 +61,7 @@ class T5Reap(Reap, PreEncodedModel[ReapJob]):
     """
 
     codec: T5Codec
+    uses_wording = True
 
     def __init__(self, spec: dict[str, Any], vocabulary_model: bytes | None = None):
         network, self.base = t5.load_t5(spec["base"])

@@ -81,7 +81,7 @@ def test_training_and_decoding_lower_for_tpu_and_cuda(make_task, monkeypatch, na
     state = devices.replicate({"params": params, "optimizer": steps.optimizer.init(params)})
     with pytest.raises(Lowered, match=r"(?s)dot_general.*bf16.*all_reduce|all_reduce.*bf16"):
         steps.train(state, steps.placed(next(Stream(task).dev())), 0)
-    if name == "reap_t5":  # Past the encoder, which is a program of its own.
+    if name.endswith("_t5"):  # Past the encoder, which is a program of its own.
         task.model._encode = lambda _, examples: [np.zeros((200, 32), "f")] * len(examples)
     with pytest.raises(Lowered, match=r"stablehlo\.while"):
         task.inspect(params)

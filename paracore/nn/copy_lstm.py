@@ -5,21 +5,20 @@ In shapes, Q is the number of decoder states in a row: beams in search, and time
 """
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from flax import linen as nn
 
-from paracore.nn.layers import MASKED, Array, Dense, Dropout, SubwordBias
+from paracore.nn.layers import MASKED, Array, Dense, Dropout, SubwordBias, cross_entropy
 from paracore.nn.precision import matmul
 from paracore.text.vocabulary import BOS, PAD
 
 Batch = Mapping[str, Array]  # The keys are `ids`, each channel's name and, to score, `targets`.
 Carry = tuple[Array, Array]  # An LSTM's cell state and output.
-Scorer = Callable[[Array], Array]  # Maps subwords [B, N] to their log-probabilities [B, Q, N].
-_TINY = 1e-20
+_TINY, _LEAST_MASS = 1e-20, 1e-12
 
 
 @dataclasses.dataclass(frozen=True)
@@ -228,9 +227,20 @@ class CopyLstm(nn.Module):
         hidden = self.project(seen[..., : 2 * self.config.width])
         return self.output(self.drop(hidden, rows))
 
-    def _lowered(self, request: Batch, subwords: Array, log_probs: Array, score: Scorer) -> Array:
-        """Returns `log_probs` [B, Q, N] of `subwords`, after a subclass has lowered some."""
-        return log_probs
+    def _bias(self, request: Batch, progress: Any) -> Array | None:
+        """Returns any bias [B, Q, V] on the subwords, for generating and for copying alike."""
+        return None
+
+    def _choices(
+        self, encoded: _Encoded, progress: Any, seen: Array, weights: Array, rows: Array | None
+    ) -> tuple[Array, Array, Array]:
+        """Returns the log-odds of copying, each source position's share of that, and the logits."""
+        gate, logits = self.gate(seen), self._logits(seen, rows)
+        if (bias := self._bias(encoded.request, progress)) is None:
+            return gate, weights, logits
+        weights *= jnp.exp(jnp.take_along_axis(bias, encoded.ids[:, None], -1))
+        mass = weights.sum(-1, keepdims=True) + _LEAST_MASS
+        return gate + jnp.log(mass), weights / mass, logits + bias
 
     def _pointed(
         self, request: Batch, progress: Any, seen: Array, subwords: Array, log_probs: Array
@@ -253,17 +263,10 @@ class CopyLstm(nn.Module):
             out_axes=1,
         )(self, carry, gates[:, :, None])
         seen = jnp.concatenate([joined[:, :, 0], x], -1)
-        copied = (weights[:, :, 0] * (batch["ids"][:, None] == targets[..., None])).sum(-1)
-        generated, gate = jax.nn.log_softmax(self._logits(seen, rows)), self.gate(seen)
-
-        def score(named: Array) -> Array:
-            by_copy = weights[:, :, 0] @ (batch["ids"][..., None] == named[:, None])
-            return mixed(gate, by_copy, jnp.take_along_axis(generated, named[:, None], -1))
-
-        wanted = targets[..., None]
-        log_probs = mixed(gate, copied[..., None], jnp.take_along_axis(generated, wanted, -1))
-        log_probs = self._lowered(encoded.request, wanted, log_probs, score)
-        return self._pointed(encoded.request, progress, seen, wanted, log_probs)[..., 0]
+        gate, shares, logits = self._choices(encoded, progress, seen, weights[:, :, 0], rows)
+        copied = (shares * (batch["ids"][:, None] == targets[..., None])).sum(-1)
+        log_probs = mixed(gate, copied[..., None], -cross_entropy(logits, targets)[..., None])
+        return self._pointed(encoded.request, progress, seen, targets[..., None], log_probs)[..., 0]
 
     def log_probs(self, batch: Batch, rows: Array | None = None) -> Array:
         return self(batch, rows)
@@ -280,13 +283,10 @@ class CopyLstm(nn.Module):
         x, gates = self._read(encoded, tokens, progress, None)
         carry, (joined, weights) = self._advance(encoded, carry, gates)
         seen = jnp.concatenate([joined, x], -1)
-        logits = self._logits(seen, None)
-        copied = SubwordBias(encoded.ids, weights).added_to(jnp.zeros_like(logits))
-        plain = mixed(self.gate(seen), copied, jax.nn.log_softmax(logits))
-        every = jnp.arange(self.config.vocab_size)[None, None]
-        log_probs = self._lowered(
-            encoded.request, every, plain, lambda ids: jnp.take_along_axis(plain, ids[:, None], -1)
-        )
+        gate, shares, logits = self._choices(encoded, progress, seen, weights, None)
+        copied = SubwordBias(encoded.ids, shares).added_to(jnp.zeros_like(logits))
+        log_probs = mixed(gate, copied, jax.nn.log_softmax(logits))
+        every = jnp.arange(self.config.vocab_size)
         log_probs = self._pointed(encoded.request, progress, seen, every, log_probs)
         return log_probs, encoded, (carry, progress)
 

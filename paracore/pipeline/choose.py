@@ -73,4 +73,6 @@ def falls_short(pool: Pool) -> bool:
 
 
 def needs_another_model(pool: Pool) -> bool:
-    return not has_enough(pool) if pool.is_recombinable else pool.is_controlled and not pool.chosen
+    if pool.is_recombinable:
+        return pool.is_decoded and not has_enough(pool)
+    return pool.is_controlled and pool.has_room and not pool.chosen

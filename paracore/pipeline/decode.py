@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from paracore.pipeline.candidate import Candidate
@@ -75,9 +75,10 @@ def decode(
     return candidates
 
 
-def score_recombined(model: TextModel[Any], jobs: Mapping[Pool, Job]) -> None:
+def score_recombined(model: TextModel[Any], pools: Sequence[Pool]) -> None:
     """Gives each chosen candidate that no search wrote its log-probability under the model."""
-    unscored = [(job, c) for pool, job in jobs.items() for c in pool.chosen if c.is_recombined]
+    chosen = ((pool.first_job, candidate) for pool in pools for candidate in pool.chosen)
+    unscored = [(job, candidate) for job, candidate in chosen if job and candidate.is_recombined]
     scored = model.subword_log_probs([(job.copying(), c.masked) for job, c in unscored])
     for (_, candidate), log_probs in zip(unscored, scored, strict=True):
         candidate.log_prob = statistics.fmean(log_probs)

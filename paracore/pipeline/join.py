@@ -38,14 +38,14 @@ def _paraphrase(text: str, pools: Sequence[Pool], number: int) -> Paraphrase:
         if pool.segment.is_prose:
             similarities.append(pick.similarity)
         end = tokens[-1].end
-    joined = "".join(parts) + text[end:]
+    joined, has_order = "".join(parts) + text[end:], all(pick.order for pick in picks)
     return Paraphrase(
         text=joined,
         score=round(statistics.fmean(pick.log_prob for pick in picks), 4),
         similarity=round(statistics.fmean(similarities), 4),
         quality=round(min(pick.quality for pick in picks), 4),
-        order=order if all(pick.order for pick in picks) else [],
-        rules=[rule for pick in picks for rule in pick.rules],
+        order=order if has_order else [],
+        rules=[rule for pick in picks for rule in pick.rules if has_order],
         constraints=controls.held(pools[0].text_controls, text, joined) | fits,
     )
 

@@ -37,7 +37,7 @@ def _length(text: str, pools: Sequence[Pool], share: Range | None = None) -> Obs
     asked = pools[0].text_controls["length"]
     low = high = len(text.split())
     prose = [pool for pool in pools if pool.segment.is_prose]
-    for pool in [own for own in prose if own.is_rewordable and not own.segment.is_short] or prose:
+    for pool in [own for own in prose if own.has_room] or prose:
         (fewest, most), count = _reach(pool), len(pool.segment.written.split())
         low, high = low + fewest - count, high + most - count
     advice = "a wider range" if asked[0] <= low and high <= asked[1] else f"{low} to {high}"

@@ -9,6 +9,7 @@ from paracore.pipeline.controls import CONTROLS, MIN_QUALITY, Controls, enforced
 from paracore.pipeline.split import Segment
 from paracore.pipeline.strength import DEFAULT, STRENGTHS, Strength
 from paracore.search.hard_controls import HardControls
+from paracore.search.text_model import Job
 from paracore.syntax.parser import Parse
 from paracore.text import lexical
 from paracore.text.edits import Edit
@@ -25,8 +26,10 @@ class Pool:
     is_foreign: bool = False
     # These controls do not steer the search, but a candidate that breaks one is still rejected.
     only_checked: tuple[str, ...] = ()
+    first_job: Job | None = None
     to_ban: list[str] | None = None  # The words that a job may ban, in order, once they are ranked.
     edits: dict[Edit, float] = dataclasses.field(default_factory=dict)  # Each one's own quality.
+    combined: set[tuple[Edit, ...]] = dataclasses.field(default_factory=set)  # The sets tried.
     faulted: set[str] = dataclasses.field(default_factory=set)  # The texts that broke a rule.
     judged: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # The word lists seen.
     rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
@@ -69,15 +72,24 @@ class Pool:
         """Tells whether hard controls force edits, and no control asks for a shape or an order."""
         if self.options.nofilter or self.options.nohard:
             return False
-        is_exact = len(set(self.hard_controls.length or ())) == 1
+        is_exact = len(set(self.hard_controls.length or ())) == 1 and self.has_room
         is_shaped = any(CONTROLS[name].group for name in self.controls)
         return (self.must_change or is_exact) and not is_shaped
+
+    @property
+    def is_decoded(self) -> bool:
+        return self.segment.is_prose and (self.options.nofilter or not self.is_foreign)
 
     @property
     def is_rewordable(self) -> bool:
         """Tells whether the sentence is English prose that is not all a quotation."""
         is_kept = not self.options.nofilter and (self.is_foreign or self.segment.is_quoted)
         return self.segment.is_prose and not is_kept
+
+    @property
+    def has_room(self) -> bool:
+        """Tells whether the sentence is likely to have a paraphrase that no control forces."""
+        return self.is_rewordable and not self.segment.is_short
 
     @property
     def min_quality(self) -> float:

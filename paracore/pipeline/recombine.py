@@ -34,10 +34,12 @@ def _candidate(pool: Pool, edits: Sequence[Edit]) -> Candidate:
 
 
 def _wrong_words(pool: Pool, text: str) -> int:
-    """Counts the patterns that a text breaks, and the required words that it lacks."""
+    """Counts the patterns and the required words that a text lacks, and its banned phrases."""
     hard, words = pool.model_controls, words_in(text)
     broken = sum(not pattern.matches(words) for pattern in hard.include)
-    broken += sum(phrase.matches(words) for phrase in hard.exclude)
+    for phrase in hard.exclude:
+        size = len(phrase.words)
+        broken += sum(phrase.matches(words[start : start + size]) for start in range(len(words)))
     return broken + len(hard.new_words(text))
 
 
@@ -69,6 +71,9 @@ def _combined(pool: Pool) -> Iterator[Candidate]:
     sets = (own for size in range(_TOGETHER) for own in itertools.combinations(kept, size + 1))
     chances = {own: math.prod(pool.edits[edit] for edit in own) for own in sets if are_apart(own)}
     for edits in sorted(chances, key=chances.__getitem__, reverse=True):
+        if edits in pool.combined:
+            continue
+        pool.combined.add(edits)
         if not pool.model_controls.forces_change(_text(pool, edits)):
             candidate = _candidate(pool, edits)
             if not judge.fault(pool, candidate):

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from paracore.errors import InputError, isolating_errors
+from paracore.errors import InputError, isolating_errors, skipping_errors
 from paracore.pipeline import choose, decode, join, judge, recombine, share, split
 from paracore.pipeline.base import BaseParaphraser
 from paracore.pipeline.controls import CONTROLS, Controls, enforced
@@ -14,7 +14,7 @@ from paracore.pipeline.propose import Rounds
 from paracore.pipeline.requests import Checked
 from paracore.pipeline.tools import Tools
 from paracore.search.beam import Search
-from paracore.search.text_model import Job, TextModel
+from paracore.search.text_model import TextModel
 from paracore.syntax.parser import Parse, check_length
 from paracore.syntax.templates import Template
 from paracore.text import language
@@ -24,6 +24,7 @@ from paracore.types import Options, Request, Result
 _EXEMPLAR_DEPTH = 3
 
 Second = Callable[[], "Pipeline"]
+_Begun = tuple[Request, list[Pool]]
 
 
 class Pipeline(BaseParaphraser):
@@ -61,30 +62,28 @@ class Pipeline(BaseParaphraser):
         self, checked: Sequence[Checked], options: Options, second: Second | None = None
     ) -> list[Result | InputError]:
         """`second` loads another family, which goes on where hard controls leave this one short."""
-        serve = functools.partial(self._serve, options=options, second=second)
-        return isolating_errors(serve, checked)
+        outcomes = isolating_errors(functools.partial(self._begin, options=options), checked)
+        begun = [own for own in outcomes if not isinstance(own, InputError)]
+        short = [pool for _, pools in begun for pool in pools if choose.needs_another_model(pool)]
+        if second and short:  # What it cannot serve keeps the candidates that it has.
+            isolating_errors(functools.partial(second().fill, options=options), short)
+        return skipping_errors(functools.partial(isolating_errors, self._finish), outcomes)
 
-    def _serve(
-        self, checked: Sequence[Checked], options: Options, second: Second | None
-    ) -> list[Result]:
+    def _begin(self, checked: Sequence[Checked], options: Options) -> list[_Begun]:
         by_request = self._split(checked, options)
-        prose = [pool for own in by_request for pool in own if pool.segment.is_prose]
-        pools = [pool for pool in prose if options.nofilter or not pool.is_foreign]
-        first_jobs = self.fill(pools, options)
-        if second and (short := list(filter(choose.needs_another_model, pools))):
-            second().fill(short, options)
-        decode.score_recombined(self.model, first_jobs)
-        self.describe(pools)
-        return [
-            join.join(request, own) for (request, _), own in zip(checked, by_request, strict=True)
-        ]
+        self.fill([pool for own in by_request for pool in own if pool.is_decoded], options)
+        return [(request, own) for (request, _), own in zip(checked, by_request, strict=True)]
 
-    def fill(self, pools: Sequence[Pool], options: Options) -> dict[Pool, Job]:
-        """Decodes, judges and chooses, round by round. Returns each sentence's first job."""
+    def _finish(self, begun: Sequence[_Begun]) -> list[Result]:
+        pools = [pool for _, own in begun for pool in own]
+        decode.score_recombined(self.model, pools)
+        self.describe(pools)
+        return [join.join(*both) for both in begun]
+
+    def fill(self, pools: Sequence[Pool], options: Options) -> Sequence[Pool]:
+        """Decodes, judges and chooses, round by round, and returns the same pools."""
         rounds = dict(zip(pools, map(iter, self.propose(pools)), strict=True))
-        first_jobs: dict[Pool, Job] = {}
         while jobs := {pool: own for pool, left in rounds.items() if (own := next(left, None))}:
-            first_jobs = first_jobs or {pool: own[0] for pool, own in jobs.items()}
             asked, found = [(pool, job) for pool, own in jobs.items() for job in own], []
             for is_controlled in (False, True):
                 alike = [both for both in asked if decode.is_controlled(*both) == is_controlled]
@@ -92,13 +91,14 @@ class Pipeline(BaseParaphraser):
             judge.judge(found, self.tools)
             judge.judge(recombine.recombined(found, self.tools.judge), self.tools)
             for pool in jobs:
+                pool.first_job = pool.first_job or jobs[pool][0]
                 pool.chosen = pool.passed
                 if not options.nofilter:
                     pool.chosen = choose.choose(
                         pool.passed, pool.source, options.num, pool.strength
                     )
             rounds = {pool: rounds[pool] for pool in jobs if choose.falls_short(pool)}
-        return first_jobs
+        return pools
 
     def _split(self, checked: Sequence[Checked], options: Options) -> list[list[Pool]]:
         """Makes a pool for each sentence of each request. All sentences are parsed together."""

@@ -124,8 +124,7 @@ def _share_length(
     sizes = {
         i: count
         for i, count in counts.items()
-        if (pools[i].is_rewordable and not pools[i].segment.is_short)
-        or enforced(shares[i]).forces_change(pools[i].segment.written)
+        if pools[i].has_room or enforced(shares[i]).forces_change(pools[i].segment.written)
     } or counts
     fixed = len(text.split()) - sum(sizes.values())
     floors = {i: fewest_words(shares[i], pools[i].segment.written) for i in sizes}

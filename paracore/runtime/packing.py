@@ -43,7 +43,7 @@ class PackedFunction:
     """
 
     def __init__(self, function: Callable[[Any, Any], Any], longest: int, identity: str):
-        buckets = (_WIDTH, 2 * _WIDTH, longest)  # A longer example has a wider row to itself.
+        buckets = (_WIDTH, 160, 256, 384, longest)  # A longer example has a wider row to itself.
         size = batching.for_all_cores(2 * _WIDTH)
         self._run = batching.BatchedFunction(function, size, buckets, identity)
 

@@ -2,12 +2,15 @@
 
 import difflib
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from paracore.text.lexical import is_content_word
 from paracore.text.style import Sentence
 from paracore.text.tokens import plain_form
+
+_PAIRED = re.compile(r"""[][(){}"–—]| -|(?<!\w)'(?!\w)""")
 
 
 class Edit(NamedTuple):
@@ -30,17 +33,20 @@ def _content(tokens: Iterable[str]) -> set[str]:
 def edits_between(source: Sentence, output: Sentence) -> list[Edit]:
     """Returns each change alone, and also together with a neighbour on which it may depend.
 
-    Words that move are lost in one place and gained in another, so all moves make a single edit.
+    Words that move are lost in one place and gained in another, so all moves make a single edit. So
+    do all changes to marks that come in pairs.
     """
     old, new = _spaced(source), _spaced(output)
     opcodes = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     changes = [(range(i, j), range(m, n)) for kind, i, j, m, n in opcodes if kind != "equal"]
     lost = [_content(old[place] for place in places) for places, _ in changes]
     gained = [_content(new[place] for place in places) for _, places in changes]
+    changed = ("".join([*old[a.start : a.stop], *new[b.start : b.stop]]) for a, b in changes)
+    paired = [bool(_PAIRED.search(text)) for text in changed]
     moving = {
         index
         for pair in itertools.permutations(range(len(changes)), 2)
-        if lost[pair[0]] & gained[pair[1]]
+        if lost[pair[0]] & gained[pair[1]] or (paired[pair[0]] and paired[pair[1]])
         for index in pair
     }
     spans = [(index, index) for index in range(len(changes)) if index not in moving]

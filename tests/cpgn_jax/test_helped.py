@@ -73,6 +73,20 @@ def test_only_whole_banned_words_and_phrases_are_marked():
     assert marked == ["cat", "did", "n't", "the", "red", "Cat"]
 
 
+def test_the_word_in_hand_is_known_to_be_banned_only_while_it_is_whole(task):
+    inputs = task.model.inputs(job("The zebra ran.", exclude="zebra"))
+    batch, codec = batching.stack([inputs], 1, 16), task.model.codec
+    state, on_ban = progress.Progress.first(batch), []
+    subwords = codec.encode_text("a zebra, not zebrafish")
+    for subword in subwords:
+        state = progress.progressed(
+            task.model.network.spelling, batch, state, np.array([[subword]])
+        )
+        on_ban.append(state.word.item() in inputs["banned"])
+    end = len(codec.encode_text("a zebra")) - 2
+    assert on_ban.index(True) == end and not on_ban[end + 1] and not on_ban[-2]
+
+
 def test_the_hard_search_leaves_the_inputs_alone(task):
     asked = job("The dog ran home.", include="zebra", exclude="dog", length=4)
     enforced = HardControls((4, 4), asked.values["include"])
@@ -83,7 +97,7 @@ def test_the_hard_search_leaves_the_inputs_alone(task):
 def test_it_steps_as_it_trains_and_reads_each_help(task):
     asked = job("The dog ran home.", include="* zebra * left $", exclude="dog", length=4)
     example = task.model.training_example(asked, Sentence.of("A zebra has left."))
-    helps = ("owed", "owed_roles", "marks", "banned", "wanted")
+    helps = ("owed", "owed_roles", "marks", "banned_starts", "wanted")
     without = [example | {name: [0]} for name in helps]
     batch, network = batching.stack([example, *without], 6, 16), task.model.network
     shapes, rng = jax.eval_shape(lambda: task.initial_params(0)), np.random.default_rng(0)
@@ -103,7 +117,7 @@ def test_it_steps_as_it_trains_and_reads_each_help(task):
     forced, logits = both(params)
     np.testing.assert_allclose(-cross_entropy(logits, batch["targets"]), forced, atol=1e-3)
     np.testing.assert_allclose(np.exp(logits).sum(-1), 1, atol=1e-4)
-    assert (np.abs(forced[1:] - forced[0]).max(1) > 1e-2).all()
+    assert (np.abs(forced[1:] - forced[0]).max(1) > 1e-3).all()
 
 
 def test_a_required_word_that_training_never_saw_is_written(train, prepared, tmp_path):

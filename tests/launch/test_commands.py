@@ -21,9 +21,9 @@ def test_json_lines_give_one_record_for_each_input(verb, few_shapes, tmp_path, c
     source.write_text("".join(json.dumps(line) + "\n" for line in lines) + "{oops\n")
     assert not verb("paraphrase", f"--input={source}", f"--output={output}", "--format=jsonl")
     good, *bad = map(json.loads, output.read_text().splitlines())
-    [controlled, *_] = bad.pop(2)["paraphrases"]  # From CPGN, which follows no order.
+    [controlled, *_] = bad.pop(2)["paraphrases"]
     assert controlled["constraints"] == {"length": True, "include": True}
-    assert not controlled["order"]
+    assert "since" in controlled["text"].lower()
     assert list(good) == ["id", "source", "paraphrases", "notes", "error"]
     assert (good["id"], good["source"], good["error"]) == ("a", TEXT, None)
     keys = ["text", "score", "similarity", "quality", "order", "rules", "constraints"]

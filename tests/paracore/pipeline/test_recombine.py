@@ -2,6 +2,7 @@
 
 import pytest
 
+from paracore.errors import InputError
 from paracore.pipeline import requests
 from paracore.types import Options, Request
 
@@ -27,10 +28,10 @@ def test_the_edit_that_a_control_needs_is_freed_from_one_that_spoils_it(scripted
 def test_edits_of_candidates_that_miss_the_controls_add_up_to_meet_them(scripted):
     outputs = [
         "The guests walked out of the hotel because of the rain.",
-        "The guests left the motel on account of the rain.",
+        "The tourists left the hotel on account of the rain.",
         "The visitors left the hotel because of the heavy rain.",
     ]
-    model = scripted({SOURCE: outputs}, dislikes("motel", "heavy"))
+    model = scripted({SOURCE: outputs}, dislikes("tourists", "heavy"))
     [result] = model.paraphrase(SOURCE, length=12, include="visitors")
     assert texts(result) == ["The visitors walked out of the hotel on account of the rain."]
 
@@ -59,3 +60,24 @@ def test_a_sentence_that_is_all_a_quotation_changes_only_if_a_control_needs_it(s
     model = scripted({quoted: [output]})
     assert texts(model.paraphrase(quoted, include="allow")[0]) == [output]
     assert not texts(model.paraphrase(quoted)[0])
+
+
+def test_a_banned_word_that_stands_twice_is_replaced_by_two_edits(scripted):
+    source = "The dog chased after another dog."
+    outputs = ["The hound chased after another dog.", "The dog chased after another one."]
+    [result] = scripted({source: outputs}).paraphrase(source, exclude="dog")
+    assert texts(result) == ["The hound chased after another one."]
+
+
+def test_a_second_model_that_fails_a_sentence_loses_nothing_but_one_that_is_missing_raises(
+    scripted,
+):
+    def fail(*_):
+        raise InputError("broken")
+
+    output = "The visitors left the hotel because of the rain."
+    first, second = scripted({SOURCE: [output]}, lambda _: 0.6), scripted({})
+    second.model.generate, checked = fail, [requests.checked(Request(SOURCE, exclude="guests"))]
+    assert texts(first.serve(checked, Options(1), lambda: second)[0]) == [output]
+    with pytest.raises(InputError, match="broken"):
+        first.serve(checked, Options(1), fail)

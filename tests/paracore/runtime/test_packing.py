@@ -39,7 +39,7 @@ def test_each_packed_example_gets_its_own_results_whatever_its_length():
 
     rng = np.random.default_rng(0)
     rows = [rng.integers(1, 9, size) for size in (1, 40, 96, 3, 97, 50, 300, 7)]
-    function, weights = PackedFunction(sums, 300, "packed sums"), devices.replicate(np.int32(2))
+    function, weights = PackedFunction(sums, 512, "packed sums"), devices.replicate(np.int32(2))
     for ids, found in zip(rows, function(weights, [{"ids": x} for x in rows]), strict=True):
         np.testing.assert_array_equal(found, 2 * ids + ids.sum())
     assert function(weights, []) == []

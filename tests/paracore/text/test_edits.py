@@ -25,6 +25,14 @@ from paracore.text.style import Sentence
                 "Tom said that he bought fresh bread and milk today.",
             ],
         ),
+        (
+            "The plan (which had failed) was very costly.",
+            "The plan, which had failed, was very dear.",
+            [
+                "The plan (which had failed) was very dear.",
+                "The plan, which had failed, was very costly.",
+            ],
+        ),
         ("It rained.", "It rained.", []),
         ("It rained.", "", [""]),
     ],
