@@ -8,7 +8,6 @@ from paracore.pipeline import choose
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.propose import ban_fields, job_fields
 from paracore.runtime.batching import chunks
-from paracore.search.hard_controls import HardControls
 from paracore.syntax import orders
 from paracore.text.lexical import REORDERED_BELOW, kendall_tau
 from paracore.text.manner import WORDING_LEVELS
@@ -104,7 +103,7 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
 def forced(pool: Pool, found: Sequence[Reordering]) -> Iterator[list[ReapJob]]:
     """Yields rounds of jobs for a sentence that hard controls force to change, lightest first.
 
-    A length is often reached by edits that were made for their own sake, so it gets free jobs too.
+    A length is often reached by edits that were made for their own sake, so some jobs are free of it.
     """
     ranked, usual = sorted(found, key=_order_score, reverse=True), _unchanged(pool)
     moved = [[_job(pool, turn, order, wording=1)] for turn, order in enumerate(ranked)] or [[]]
@@ -120,5 +119,6 @@ def forced(pool: Pool, found: Sequence[Reordering]) -> Iterator[list[ReapJob]]:
         [_job(pool, 1, None, wording=2), *_banning(pool, 1, usual)],
         [*_banning(pool, 2, usual), *_banning(pool, 3, usual)],
     ]
+    any_length = dataclasses.replace(pool.model_controls, length=None)
     for jobs, others in itertools.zip_longest(bound, free if pool.hard_controls.length else []):
-        yield jobs + [dataclasses.replace(j, hard_controls=HardControls()) for j in others or ()]
+        yield jobs + [dataclasses.replace(job, hard_controls=any_length) for job in others or ()]
