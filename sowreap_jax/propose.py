@@ -103,7 +103,7 @@ def varied(pool: Pool, found: Sequence[Reordering], free: bool) -> Iterator[list
 def forced(pool: Pool, found: Sequence[Reordering]) -> Iterator[list[ReapJob]]:
     """Yields rounds of jobs for a sentence that hard controls force to change, lightest first.
 
-    A length is often reached by edits that were made for their own sake, so some jobs are free of it.
+    Edits that were made for their own sake often reach a length, so some jobs are free of it.
     """
     ranked, usual = sorted(found, key=_order_score, reverse=True), _unchanged(pool)
     moved = [[_job(pool, turn, order, wording=1)] for turn, order in enumerate(ranked)] or [[]]
