@@ -31,10 +31,10 @@ def route(controls: Controls, options: Options) -> tuple[str, ...]:
 
     Under the hard search REAP does as well as CPGN, but only CPGN heeds a control unaided.
     """
-    choosy = [CONTROLS[name].models for name in controls if CONTROLS[name].models]
-    able = tuple(family for family in (SOWREAP, CPGN) if all(family in own for own in choosy))
-    if not choosy:
+    given = [CONTROLS[name] for name in controls]
+    if not any(control.models for control in given):
         return (SOWREAP,)
+    able = tuple(f for f in (SOWREAP, CPGN) if all(control.is_served_by(f) for control in given))
     if options.nohard:
         return able[-1:]
     return able[:1] if options.nofilter else able
@@ -148,9 +148,8 @@ class Paraphraser(BaseParaphraser):
     def serve(self, checked: Sequence[Checked], options: Options) -> list[Result | InputError]:
         queues, outcomes = collections.defaultdict(list), dict[int, Result | InputError]()
         for index, (_, controls) in enumerate(checked):
-            queues[route(controls, options) if self.family == AUTO else (self.family,)].append(
-                index
-            )
+            families = route(controls, options) if self.family == AUTO else (self.family,)
+            queues[families].append(index)
         for (first, *others), queue in queues.items():
             second = functools.partial(self.pipeline, *others) if others else None
             served = self.pipeline(first).serve([checked[i] for i in queue], options, second)

@@ -54,7 +54,7 @@ class Pool:
         """Returns the hard controls as they apply to the masked text that the model reads."""
         return self.hard_controls.in_model_terms(self.segment.written, self.segment.masked)
 
-    @property
+    @functools.cached_property
     def must_change(self) -> bool:
         return self.hard_controls.forces_change(self.segment.written)
 

@@ -43,8 +43,11 @@ def _wrong_words(pool: Pool, text: str) -> int:
     return broken + len(hard.new_words(text))
 
 
-def _useful(pool: Pool, candidates: Sequence[Candidate]) -> list[Edit]:
-    """Lists the new edits that could help: those that mend words, then those towards the length."""
+def _useful(pool: Pool, candidates: Sequence[Candidate]) -> Iterator[tuple[Edit, str]]:
+    """Yields the new edits that could help: those that mend words, then those towards the length.
+
+    Each comes with the natural text that it alone makes of the source.
+    """
     source, length = pool.segment.masked.sentence, pool.model_controls.length
     votes = collections.Counter(
         edit
@@ -60,8 +63,9 @@ def _useful(pool: Pool, candidates: Sequence[Candidate]) -> list[Edit]:
         mended, change = wrong - _wrong_words(pool, text), len(text.split()) - count
         if mended > 0 or (mended == 0 and length and (change or not gap)):
             ranks[edit] = mended, change * gap > 0, votes[edit]
-    ranked = sorted(ranks, key=ranks.__getitem__, reverse=True)
-    return [edit for edit in ranked if judge.keeps_facts(pool, _candidate(pool, [edit]))][:_SCORED]
+    for edit in sorted(ranks, key=ranks.__getitem__, reverse=True):
+        if judge.keeps_facts(pool, candidate := _candidate(pool, [edit])):
+            yield edit, candidate.text
 
 
 def _combined(pool: Pool) -> Iterator[Candidate]:
@@ -86,9 +90,13 @@ def recombined(found: Found, scorer: Judge) -> Found:
     for pool, candidate in found:
         if pool.is_recombinable:
             decoded[pool].append(candidate)
-    new = [(pool, edit) for pool, own in decoded.items() for edit in _useful(pool, own)]
-    pairs = [(pool.source.text, _candidate(pool, [edit]).text) for pool, edit in new]
-    for (pool, edit), quality in zip(new, scorer.qualities(pairs), strict=True):
+    new = [
+        (pool, edit, text)
+        for pool, own in decoded.items()
+        for edit, text in itertools.islice(_useful(pool, own), _SCORED)
+    ]
+    qualities = scorer.qualities([(pool.source.text, text) for pool, _, text in new])
+    for (pool, edit, _), quality in zip(new, qualities, strict=True):
         pool.edits[edit] = quality
     return [
         (pool, candidate)

@@ -117,7 +117,9 @@ def test_it_steps_as_it_trains_and_reads_each_help(task):
     forced, logits = both(params)
     np.testing.assert_allclose(-cross_entropy(logits, batch["targets"]), forced, atol=1e-3)
     np.testing.assert_allclose(np.exp(logits).sum(-1), 1, atol=1e-4)
-    assert (np.abs(forced[1:] - forced[0]).max(1) > 1e-3).all()
+    effects = dict(zip(helps, np.abs(forced[1:] - forced[0]).max(1), strict=True))
+    assert effects.pop("banned_starts") > 1e-3  # It moves only the share of one unwritten subword.
+    assert all(effect > 1e-2 for effect in effects.values())
 
 
 def test_a_required_word_that_training_never_saw_is_written(train, prepared, tmp_path):

@@ -10,7 +10,7 @@ from cpgn_jax.kinds import CPGN_WEIGHTS
 from paracore.pipeline import requests
 from paracore.pipeline.tools import Tools
 from paracore.types import Options
-from sowreap import InputError, evaluation, registry
+from sowreap import InputError, Request, Result, evaluation, registry
 from sowreap.paraphraser import route
 
 
@@ -19,6 +19,7 @@ from sowreap.paraphraser import route
     [
         ({}, ("sowreap",)),
         ({"protect": "a", "min_quality": 0.7, "include": []}, ("sowreap",)),
+        ({"exclude": "a"}, ("sowreap", "cpgn")),
         ({"exclude": "a", "length": 3}, ("sowreap", "cpgn")),
         ({"length": 3, "follow": "a"}, ("sowreap",)),
         ({"exclude": "a", "similarity": 0.9}, ("cpgn",)),
@@ -30,6 +31,24 @@ def test_the_controls_decide_which_models_are_tried(given, families):
 
 def test_a_control_that_is_left_to_the_model_goes_to_the_one_that_reads_it():
     assert route(requests.parse_controls({"exclude": "a"}), Options(nohard=True)) == ("cpgn",)
+
+
+class Recording:
+    def __init__(self):
+        self.seconds = {}
+
+    def serve(self, checked, options, second):
+        self.seconds |= {request.id: second and second() for request, _ in checked}
+        return [Result(id=request.id, source=request.text) for request, _ in checked]
+
+
+def test_a_request_is_offered_the_other_model_only_if_that_can_serve_it():
+    model, cpgn, reap = sowreap.load(), Recording(), Recording()
+    model._pipelines = {"cpgn": cpgn, "sowreap": reap}
+    controls = [{"length": 3}, {"length": 3, "similarity": 0.9}, {"exclude": "rained"}, {}]
+    results = model.paraphrase([Request("It rained.", id=n, **c) for n, c in enumerate(controls)])
+    assert [result.id for result in results] == [0, 1, 2, 3]
+    assert (cpgn.seconds, reap.seconds) == ({1: None}, {0: cpgn, 2: cpgn, 3: None})
 
 
 def test_a_bad_request_loads_nothing_and_a_missing_model_is_no_requests_fault(tmp_path):

@@ -25,8 +25,9 @@ def banning(job, *ranks):
 
 
 def test_the_word_least_likely_to_be_copied_is_banned_and_reworded(sow_reap, few_shapes, job):
-    plain, banned = with_bans(sow_reap.model, banning(job, None, 0))
-    assert not plain.logit_bias and banned.logit_bias == {"purchased": -math.inf}
+    [(pool, asked)] = banning(job, 0)
+    plain, banned = with_bans(sow_reap.model, [(pool, job), (pool, asked)])
+    assert plain is job and banned.logit_bias == {"purchased": -math.inf}
     [[found]] = sow_reap.model.generate([banned], Search(beams=1))
     assert {"bought", "obtained", "acquired", "got"} & set(found.text.split())
 
