@@ -23,6 +23,7 @@ class CpgnJob(Job):
     labels: Labels
     values: constraints.Values = dataclasses.field(default_factory=dict)
     manner: Manner | None = None  # How much else to change, for a model that has learnt manners.
+    guidance: float = 0.0  # How far a T5 model overstates the effect of the `values`.
 
     def copying(self) -> "CpgnJob":
         return CpgnJob(self.sentence, self.labels, manner=Manner(1, keeps_order=True))

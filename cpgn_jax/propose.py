@@ -26,6 +26,9 @@ _SHIFTS = (0.0, 0.02, -0.02, -0.05, 0.04, -0.1, 0.0)  # The offsets from a reque
 _COPY = 0.96  # A requested similarity under this makes the model avoid some of the source's words.
 _PER_GAP = (2.0, 1.0, 3.0)  # The share of words to avoid, per unit of similarity under `_COPY`.
 _FEW, _RETRY = 3, 4
+# Guidance spoils more sentences than the hard search does, so it is used only with no search and
+# no judge. Without it, the likeliest output there is a copy that ignores the constraints.
+_GUIDANCE = 1.0
 
 
 def _by_turns(options: Sequence[T], turn: int) -> T:
@@ -100,7 +103,9 @@ def _reworded(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
 
 
 def once_each(pool: Pool, values: Sequence[Values]) -> list[list[CpgnJob]]:
-    return [[_job(pool, turn, own) for turn, own in enumerate(values)]]
+    weight = _GUIDANCE if pool.options.nohard and pool.is_controlled else 0.0
+    jobs = (_job(pool, turn, own) for turn, own in enumerate(values))
+    return [[dataclasses.replace(job, guidance=weight) for job in jobs]]
 
 
 def as_asked(pool: Pool, suited: Sequence[Template]) -> list[list[CpgnJob]]:

@@ -1,6 +1,8 @@
 """CPGN on T5, which reads the source and then the constraints as subwords with added features."""
 
 import collections
+import dataclasses
+import functools
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -29,6 +31,10 @@ from cpgn_jax.t5_network import (
     count_rows,
 )
 from paracore.nn import t5
+from paracore.search.beam import Search
+from paracore.search.decoder import Decoder
+from paracore.search.guidance import PLAIN, Guided
+from paracore.search.logit_bias import LogitBias
 from paracore.search.pre_encoded import PreEncodedModel
 from paracore.text.codecs import T5Codec
 from paracore.text.patterns import words_in
@@ -196,3 +202,27 @@ class T5Cpgn(CpgnModel, PreEncodedModel[CpgnJob]):
             },
             **self._request(job, {name: job.values[name] for name in groups}),
         }
+
+    def example(self, job: CpgnJob) -> dict[str, Any]:
+        if not job.guidance:
+            return super().example(job)
+        plain = self.inputs(dataclasses.replace(job, values={}))
+        twin = {PLAIN + name: values for name, values in plain.items()}
+        return super().example(job) | twin | {"guidance": job.guidance}
+
+    def completed(self, examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        examples = super().completed(examples)
+        guided = [example for example in examples if "guidance" in example]
+        twins = [{name: e[PLAIN + name] for name in self.encoder_fields} for e in guided]
+        for example, twin in zip(guided, super().completed(twins), strict=True):
+            example[PLAIN + "encoded"] = twin["encoded"]
+        return examples
+
+    @functools.cached_property
+    def _guided_decoder(self) -> Decoder:
+        model, soft = Guided(self.step_model()), LogitBias[Any](self.codec.never_written)
+        size, identity = self.subwords_per_batch // 2, f"guided {self.identity}"
+        return Decoder(model, soft, size, self.buckets, identity)
+
+    def _decoder_for(self, job: CpgnJob, search: Search) -> Decoder:
+        return self._guided_decoder if job.guidance else super()._decoder_for(job, search)
