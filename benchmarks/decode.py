@@ -21,9 +21,8 @@ from sowreap_cli import cli
 from sowreap_jax import SowReap, reap
 from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS
 
-_SIZES = flags.DEFINE_list("sizes", ["16", "64"], "The batch sizes to try, in sentences.")
+_SIZES = flags.DEFINE_list("sizes", ["4", "16"], "The batch sizes to try, in sentences.")
 _BEAMS = flags.DEFINE_integer("beams", 4, "The width of the beam; 1 is greedy.")
-_TYPICAL_WIDTH = 40  # The subwords in a typical sentence, since our batches are sized in subwords.
 
 Run = Callable[[], list[tuple[int, ...]]]
 
@@ -42,7 +41,8 @@ def _ours(jobs: Sequence[reap.ReapJob], precision: str, size: int) -> Run:
         exports.load_model(REAP_WEIGHTS, REAP_KINDS, precision),
         Search(_BEAMS.value, results=_BEAMS.value),
     )
-    ours.subwords_per_batch = size * _BEAMS.value * _TYPICAL_WIDTH
+    ours.most_hypotheses = size * _BEAMS.value
+    ours.subwords_per_batch = ours.most_hypotheses * ours.buckets[-1]
     return lambda: [own[0].ids if own else () for own in ours.search(jobs, search)]
 
 

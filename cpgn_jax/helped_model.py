@@ -6,7 +6,7 @@ from cpgn_jax.constraints import Exclude, Include, Length
 from cpgn_jax.helped_network import HelpedLstm
 from cpgn_jax.job import CpgnJob
 from cpgn_jax.lstm_model import LstmCpgn
-from cpgn_jax.progress import Spelling, owed_fields, word_hash
+from cpgn_jax.progress import Spelling, owed_fields, subwords_hash
 from paracore.nn.copy_lstm import LstmConfig
 from paracore.text.codecs import TokenCodec
 from paracore.text.patterns import Pattern, words_in
@@ -48,7 +48,7 @@ class HelpedCpgn(LstmCpgn):
         return {
             **super().inputs(job),
             **owed_fields(job.values.get(Include.name, ()), self.codec),
-            "banned": list(map(word_hash, spelt)),
+            "banned": list(map(subwords_hash, spelt)),
             "banned_starts": [subwords[0] for subwords in spelt],
             "marks": [int(mark) for token, mark in tokens for _ in self.codec.subwords_of(token)],
             "wanted": [job.values.get(Length.name, 0)],

@@ -57,7 +57,7 @@ class Progress(NamedTuple):
     just_paid: Array  # Whether the last subword was one of them.
     words: Array  # The number of words that are written.
     last: Array  # The last subword.
-    word: Array  # The `word_hash` of the word that is being written, so far.
+    word: Array  # The `subwords_hash` of the word that is being written, so far.
 
     @classmethod
     def first(cls, batch: Batch) -> "Progress":
@@ -69,7 +69,7 @@ def _hashed(word: Any, subword: Any) -> Any:
     return (word * _HASH_BASE + subword) % _HASH_PRIME
 
 
-def word_hash(subwords: Sequence[int]) -> int:
+def subwords_hash(subwords: Sequence[int]) -> int:
     return functools.reduce(_hashed, subwords, 0)
 
 

@@ -222,7 +222,8 @@ class T5Cpgn(CpgnModel, PreEncodedModel[CpgnJob]):
     def _guided_decoder(self) -> Decoder:
         model, soft = Guided(self.step_model()), LogitBias[Any](self.codec.never_written)
         size, identity = self.subwords_per_batch // 2, f"guided {self.identity}"
-        return Decoder(model, soft, size, self.buckets, identity)
+        rows = self.most_hypotheses and self.most_hypotheses // 2  # Each row has a twin.
+        return Decoder(model, soft, size, self.buckets, identity, rows)
 
     def _decoder_for(self, job: CpgnJob, search: Search) -> Decoder:
         return self._guided_decoder if job.guidance else super()._decoder_for(job, search)

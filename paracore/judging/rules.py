@@ -51,6 +51,13 @@ def misquotes(output: str, quotations: Iterable[str], free: Set[str] = frozenset
     )
 
 
+def _hides_a_ban(source: str, output: str, controls: HardControls) -> bool:
+    """Tells whether a banned phrase of the source lives on within a new hyphenated word."""
+    known = {word.lower() for word in words_in(source)} | controls.required_words()
+    parts = [p for w in words_in(output.lower()) for p in ([w] if w in known else w.split("-"))]
+    return any(ban.matches(words_in(source)) and ban.matches(parts) for ban in controls.exclude)
+
+
 def strain(source: str, output: str, controls: HardControls) -> str | None:
     """Returns how `output` meets its hard controls in a degenerate way, or None if it does not."""
     before, after = bare_words(source), bare_words(output)
@@ -77,6 +84,8 @@ def strain(source: str, output: str, controls: HardControls) -> str | None:
     typed = (word for pattern in controls.include for word in pattern.as_typed().words)
     if any(len(words_in(word)) > 1 and word.lower() not in output.lower() for word in typed):
         return "took a required word apart"
+    if _hides_a_ban(source, output, controls):
+        return "only hyphenated a banned word"
     stutters = {(a, b) for a, b in itertools.pairwise(after) if a + "s" == b or a == b + "s"}
     if stutters - set(itertools.pairwise(before)) - {("a", "as"), ("as", "a")}:
         return "repeated words"

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from paracore.nn import bert
-from paracore.nn.layout import for_inference
+from paracore.nn.merging import merged
 from paracore.runtime import batching, devices
 from paracore.text.tokens import tokenize, words_of
 from paracore.text.wordpieces import WordPieces
@@ -36,7 +36,8 @@ class WordEncoder:
         )
         self._tokenizer = bert.load_tokenizer(model)
         self._subwords = WordPieces(self._tokenizer)
-        self._weights = devices.replicate(for_inference(params))
+        params = merged(params, {}, "float32", model)  # The cached copy is mapped, never read in.
+        self._weights = devices.replicate(params)
         self._run = batching.BatchedFunction(self._vectors, identity=f"vectors {self._network!r}")
         self._embedding = params["words"]["embedding"]
         self._static = functools.lru_cache(maxsize=20_000)(self._static_vector)

@@ -146,12 +146,9 @@ def load_deberta(model: str) -> tuple[Deberta, dict[str, Any]]:
         epsilon=raw["layer_norm_eps"],
         classes=len(tensors["classifier.bias"]),
     )
-    distances = np.asarray(
-        nn.LayerNorm(config.epsilon).apply(
-            {"params": read_norm(tensors, "encoder.LayerNorm")},
-            tensors["encoder.rel_embeddings.weight"],
-        )
-    )
+    table, norm = tensors["encoder.rel_embeddings.weight"], read_norm(tensors, "encoder.LayerNorm")
+    spread = np.sqrt(table.var(-1, keepdims=True) + config.epsilon)  # JAX would have to compile.
+    distances = (table - table.mean(-1, keepdims=True)) / spread * norm["scale"] + norm["bias"]
     params: dict[str, Any] = {
         "words": {"embedding": tensors["embeddings.word_embeddings.weight"]},
         "input_norm": read_norm(tensors, "embeddings.LayerNorm"),

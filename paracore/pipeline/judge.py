@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from paracore.judging import rules
+from paracore.judging.judge import Judge
 from paracore.pipeline import controls
 from paracore.pipeline.candidate import Candidate
 from paracore.pipeline.pool import Pool
@@ -77,11 +78,20 @@ def _analyse(found: Found, tools: Tools) -> None:
         candidate.tree = Template.of(parse.tree)
 
 
+def qualities(asked: Sequence[tuple[Pool, str]], scorer: Judge) -> list[float]:
+    """Scores each text as a paraphrase of its pool's source, but none of them twice."""
+    new = list(dict.fromkeys((pool, text) for pool, text in asked if text not in pool.qualities))
+    scores = scorer.qualities([(pool.source.text, text) for pool, text in new])
+    for (pool, text), quality in zip(new, scores, strict=True):
+        pool.qualities[text] = quality
+    return [pool.qualities[text] for pool, text in asked]
+
+
 def judge(found: Found, tools: Tools) -> None:
     """Adds each candidate to its pool's `passed`, or counts it in `rejected`."""
     kept, passed = _within_rules(found), []
-    qualities = tools.judge.qualities([(pool.source.text, c.text) for pool, c in kept])
-    for (pool, candidate), quality in zip(kept, qualities, strict=True):
+    scores = qualities([(pool, candidate.text) for pool, candidate in kept], tools.judge)
+    for (pool, candidate), quality in zip(kept, scores, strict=True):
         candidate.quality = quality
         if quality >= pool.min_quality:
             pool.passed.append(candidate)

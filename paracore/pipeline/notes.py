@@ -40,7 +40,11 @@ def _length(text: str, pools: Sequence[Pool], share: Range | None = None) -> Obs
     for pool in [own for own in prose if own.has_room] or prose:
         (fewest, most), count = _reach(pool), len(pool.segment.written.split())
         low, high = low + fewest - count, high + most - count
-    advice = "a wider range" if asked[0] <= low and high <= asked[1] else f"{low} to {high}"
+    advice = f"{low} to {high}"
+    if asked[0] <= low and high <= asked[1]:
+        advice = "a wider range"
+    elif low <= asked[1] and asked[0] <= high:
+        advice = f"the range {advice}"
     if share is None or share == asked:
         return f"of {_words(asked)}", advice
     return f"of {_words(share)}, its share of {_words(asked)}", f"{advice} for the whole text"

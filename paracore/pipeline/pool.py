@@ -28,6 +28,7 @@ class Pool:
     only_checked: tuple[str, ...] = ()
     first_job: Job | None = None
     to_ban: list[str] | None = None  # The words that a job may ban, in order, once they are ranked.
+    qualities: dict[str, float] = dataclasses.field(default_factory=dict)  # Of the texts scored.
     edits: dict[Edit, float] = dataclasses.field(default_factory=dict)  # Each one's own quality.
     combined: set[tuple[Edit, ...]] = dataclasses.field(default_factory=set)  # The sets tried.
     faulted: set[str] = dataclasses.field(default_factory=set)  # The texts that broke a rule.

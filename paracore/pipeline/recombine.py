@@ -95,7 +95,7 @@ def recombined(found: Found, scorer: Judge) -> Found:
         for pool, own in decoded.items()
         for edit, text in itertools.islice(_useful(pool, own), _SCORED)
     ]
-    qualities = scorer.qualities([(pool.source.text, text) for pool, _, text in new])
+    qualities = judge.qualities([(pool, text) for pool, _, text in new], scorer)
     for (pool, edit, _), quality in zip(new, qualities, strict=True):
         pool.edits[edit] = quality
     return [

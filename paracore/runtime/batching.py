@@ -68,7 +68,8 @@ class BatchedFunction:
     still padded. Each bucket is compiled for three row counts at most: a full batch, and a quarter
     and a sixteenth of that for what is left over. A bucket's examples are batched in the order
     given. With an `identity` (see `trace_cache.parallel`), traces are kept between runs.
-    `idle_rows` is the cost, in rows, of rereading the weights at each step.
+    `idle_rows` is the cost, in rows, of rereading the weights at each step. A full batch has
+    `subwords_per_batch`, unless that makes more than `most_rows`.
     """
 
     def __init__(
@@ -78,16 +79,18 @@ class BatchedFunction:
         buckets: Sequence[int] = BUCKETS,
         identity: str | None = None,
         idle_rows: float = 0,
+        most_rows: int | None = None,
     ):
         self._function = (
             trace_cache.parallel(function, identity) if identity else devices.parallel(function)
         )
-        self._subwords_per_batch = subwords_per_batch
+        self._subwords_per_batch, self._most_rows = subwords_per_batch, most_rows
         self._buckets, self._idle_rows = buckets, idle_rows
 
     def _sizes(self, width: int) -> list[int]:
         """Returns a bucket's row counts, less those too small to save what they cost to compile."""
-        full, *parts = (max(self._subwords_per_batch // width // n, 1) for n in _ROW_DIVISORS)
+        room = self._subwords_per_batch // width
+        full, *parts = (max(min(room, self._most_rows or room) // n, 1) for n in _ROW_DIVISORS)
         least = max(self._idle_rows // 3, _IDLE_SUBWORDS / width)
         return [full, *(rows for rows in parts if rows >= least)]
 

@@ -29,8 +29,9 @@ class Hypothesis:
 class Decoder:
     """An example holds the model's inputs, a `limit` on output subwords and, to sample, a `seed`.
 
-    A bucket has room for outputs as long as its width. `subwords_per_batch` is divided among the
-    beams. Given the `identity` of the model and its vocabulary, JAX traces are cached between runs.
+    A bucket has room for outputs as long as its width. A batch has at most `subwords_per_batch`
+    and `most_hypotheses`, over all its beams. Given the `identity` of the model and its vocabulary,
+    JAX traces are cached between runs.
     """
 
     def __init__(
@@ -40,10 +41,12 @@ class Decoder:
         subwords_per_batch: int = 4096,
         buckets: Sequence[int] = batching.BUCKETS,
         identity: str | None = None,
+        most_hypotheses: int | None = None,
     ):
         self._identity = f"{identity} {type(constraint)}" if identity else None
         self._model, self._constraint = model, constraint or SearchConstraint()
         self._subwords, self._buckets = subwords_per_batch, buckets
+        self._hypotheses = most_hypotheses
         self._compiled: dict[Search, batching.BatchedFunction] = {}
 
     def _search(self, search: Search, params: Any, batch: Any) -> tuple[Array, ...]:
@@ -63,6 +66,7 @@ class Decoder:
                 self._buckets,
                 f"{self._identity} {search}" if self._identity else None,
                 _IDLE_HYPOTHESES / search.beams,
+                max(self._hypotheses // search.beams, 1) if self._hypotheses else None,
             )
         # A batch runs until its longest output ends, so like limits go together.
         order = sorted(range(len(examples)), key=lambda index: -examples[index]["limit"])

@@ -3,12 +3,17 @@
 import functools
 from typing import Any
 
+import jax
+
 from paracore.nn import t5
 from paracore.runtime import batching
 from paracore.runtime.packing import PackedFunction
 from paracore.search.text_model import J, TextModel
 
 _SUBWORDS_PER_CORE = 1024  # The keys and values of this many take 150 MB on the shipped base.
+# A batch runs until its longest output ends, so it should be no larger than speed needs. On a CPU,
+# float32 products near their peak at 16 rows. Those in bfloat16 repack their kernels, so need more.
+_FEWEST_HYPOTHESES, _HYPOTHESES_PER_CORE = 16, 8
 
 
 class PreEncodedModel(TextModel[J]):
@@ -18,6 +23,14 @@ class PreEncodedModel(TextModel[J]):
     @functools.cached_property
     def subwords_per_batch(self) -> int:  # type: ignore[override]
         return batching.for_all_cores(_SUBWORDS_PER_CORE)
+
+    def set_weights(
+        self, params: dict[str, Any], precision: str = "float32", base_name: str | None = None
+    ) -> None:
+        super().set_weights(params, precision, base_name)
+        if precision == "float32" and jax.default_backend() == "cpu":
+            shares = batching.for_all_cores(_HYPOTHESES_PER_CORE)
+            self.most_hypotheses = max(shares // _FEWEST_HYPOTHESES, 1) * _FEWEST_HYPOTHESES
 
     @functools.cached_property
     def _encode(self) -> PackedFunction:

@@ -28,6 +28,7 @@ class Seq2Seq(abc.ABC, Generic[J]):
     start_id, end_id = BOS, EOS
     buckets: Sequence[int] = (32, 64, 128, 256, 512)  # They are few, as a search compiles slowly.
     subwords_per_batch = 4096  # The most subwords in one device's batch, counting all beams.
+    most_hypotheses: int | None = None  # The most rows in it, counted likewise.
     base: Any = None
 
     def __init__(self, network: nn.Module):
@@ -60,12 +61,11 @@ class Seq2Seq(abc.ABC, Generic[J]):
         )
 
     def share_weights(self, other: "Seq2Seq[Any]") -> None:
-        self._weights = other._weights
+        self._weights, self.most_hypotheses = other._weights, other.most_hypotheses
 
     def _new_decoder(self, constraint: SearchConstraint[Any]) -> Decoder:
-        return Decoder(
-            self.step_model(), constraint, self.subwords_per_batch, self.buckets, self.identity
-        )
+        sizes = self.subwords_per_batch, self.buckets
+        return Decoder(self.step_model(), constraint, *sizes, self.identity, self.most_hypotheses)
 
     @functools.cached_property
     def _plain_decoder(self) -> Decoder:

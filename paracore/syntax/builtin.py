@@ -34,12 +34,13 @@ class BuiltinParser:
     def load(cls, folder: Path | None = None) -> "BuiltinParser":
         stored = exports.read_model(folder or WEIGHTS, kinds=("parser",))
         parser = cls(stored.spec)
-        parser.set_weights(stored.params)
+        parser.set_weights(stored.params, stored.spec["base"])
+        del parser.base  # Only the merged weights are needed now.
         parser.name = f"builtin-{stored.digest()}"
         return parser
 
-    def set_weights(self, params: dict[str, Any]) -> None:
-        encoder = merged(self.base, params["adapter"], "float32")
+    def set_weights(self, params: dict[str, Any], base_name: str | None = None) -> None:
+        encoder = merged(self.base, params["adapter"], "float32", base_name)
         self._weights = devices.replicate((encoder, params["scorers"]))
 
     def _scores(self, weights: Any, batch: dict[str, jax.Array]) -> dict[str, jax.Array]:

@@ -12,6 +12,7 @@ from configs import joint_t5
 from paracore.nn import lora, t5
 from paracore.runtime import batching, exports
 from paracore.runtime.packing import packed
+from paracore.search.guidance import PLAIN, Guided
 from paracore.search.hard_controls import HardControls
 from sowreap.joint_task import JointTask
 
@@ -64,6 +65,32 @@ def test_the_hard_search_leaves_the_models_own_inputs_alone(task):
     hard = dataclasses.replace(job, hard_controls=HardControls(include=job.values["include"]))
     example, inputs = task.cpgn.example(hard), task.cpgn.inputs(job)
     assert {name: example[name] for name in inputs} == inputs
+
+
+def test_guidance_adds_the_gap_between_the_logits_with_and_without_constraints(task, params):
+    model, weights = task.cpgn, lora.merge(task.cpgn.base, params)
+    model.set_weights(params)
+    records, rng = task.records.prepared.read("train"), np.random.default_rng(0)
+    jobs = [task.drawing.dev_job(record, rng) for record in itertools.islice(records, 2)]
+    examples = model.completed([model.example(dataclasses.replace(j, guidance=1.5)) for j in jobs])
+    assert all(len(e[PLAIN + "encoded"]) < len(e["encoded"]) for e in examples)
+
+    def logits(stepper, rows):
+        @jax.jit
+        def two_steps(batch):
+            state = stepper.start(weights, batch, 2, 4)
+            _, *state = stepper.step(weights, *state, np.zeros((2, 2), int), 0)
+            return stepper.step(weights, *state, np.array([[5, 6], [7, 8]]), 1)[0]
+
+        return two_steps(batching.stack(rows, 2, 128))
+
+    steered, plain = (
+        logits(model.step_model(), [model.inputs(job) for job in own])
+        for own in (jobs, [dataclasses.replace(job, values={}) for job in jobs])
+    )
+    guided = logits(Guided(model.step_model()), examples)
+    assert abs(steered - plain).max() > 0.1
+    np.testing.assert_allclose(guided, steered + 1.5 * (steered - plain), atol=1e-2)
 
 
 def test_both_families_load_it_and_hold_its_weights_once(task, params, tools, tmp_path):

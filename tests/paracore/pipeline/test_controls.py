@@ -147,6 +147,9 @@ def test_an_output_that_ignores_its_order_does_not_fit(output, fits):
         ({"length": 5}, "The elderly guests left because.", "cut short"),
         ({"include": "hotel"}, "The elderly guests left as it rained hotel.", "only added"),
         ({"exclude": "guests"}, "The old visitors left because it rained.", None),
+        ({"exclude": "old"}, "The age-old guests left because it rained.", "hyphenated"),
+        ({"exclude": "age"}, "The age-old guests left because it rained.", None),
+        ({"exclude": "old", "include": "age-old"}, "The age-old guests left as it rained.", None),
     ],
 )
 def test_meeting_a_control_in_letter_only_is_a_fault(given, output, fault):

@@ -99,7 +99,7 @@ def test_a_length_is_the_whole_texts(answer):
     result = answer(script, length=25)
     assert not result.paraphrases and result.notes[0] == (
         "sentence 1: no natural paraphrase of 10 words, its share of 25 words; "
-        "try 21 to 30 for the whole text"
+        "try the range 21 to 30 for the whole text"
     )
 
 
@@ -151,6 +151,7 @@ def test_each_sentence_to_follow_guides_the_nearest(pools):
     [
         ({"length": 20}, "of 20 words; try 8 to 11"),
         ({"length": 1}, "of 1 word; try 8 to 11"),
+        ({"length": 10}, "of 10 words; try the range 8 to 11"),
         ({"length": "8-11"}, "of 8 to 11 words; try a wider range"),
         ({"include": "hotel *"}, 'with "hotel *"; try its words in any place'),
         ({"protect": "hotel", "min_quality": 0.95}, "of quality 0.95; try a lower min_quality"),

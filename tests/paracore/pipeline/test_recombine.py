@@ -81,3 +81,9 @@ def test_a_second_model_that_fails_a_sentence_loses_nothing_but_one_that_is_miss
     assert texts(first.serve(checked, Options(1), lambda: second)[0]) == [output]
     with pytest.raises(InputError, match="broken"):
         first.serve(checked, Options(1), fail)
+
+
+def test_a_text_is_scored_once_though_it_is_both_a_candidate_and_an_edit(scripted):
+    output, scored = "The visitors left the hotel because of the rain.", []
+    model = scripted({SOURCE: [output]}, lambda text: scored.append(text) or 0.9)
+    assert texts(model.paraphrase(SOURCE, exclude="guests")[0]) == scored == [output]

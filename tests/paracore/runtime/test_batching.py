@@ -33,3 +33,9 @@ def test_a_trace_is_kept_under_its_identity_and_a_damaged_one_is_made_again(tmp_
     for path in (tmp_path / "traces").iterdir():
         path.write_bytes(path.read_bytes()[:-9])
     assert [traces("a"), traces("a")] == [1, 0]
+
+
+def test_no_batch_has_more_than_the_most_rows():
+    shapes = []
+    found = counting(shapes, most_rows=8)(devices.replicate(np.int32(1)), [{"x": [1, 2]}] * 40)
+    assert found == [3] * 40 and set(shapes) == {(8, 8)}
