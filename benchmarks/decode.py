@@ -21,7 +21,7 @@ from sowreap_cli import cli
 from sowreap_jax import SowReap, reap
 from sowreap_jax.kinds import REAP_KINDS, REAP_WEIGHTS
 
-_SIZES = flags.DEFINE_list("sizes", ["4", "16"], "The batch sizes to try, in sentences.")
+_SIZES = flags.DEFINE_list("sizes", ["4", "16", "64"], "The batch sizes to try, in sentences.")
 _BEAMS = flags.DEFINE_integer("beams", 4, "The width of the beam; 1 is greedy.")
 
 Run = Callable[[], list[tuple[int, ...]]]

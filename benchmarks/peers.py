@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
 import numpy as np
 import timing
 import torch
@@ -56,7 +55,7 @@ def transformers_engine(model: Any, beams: int, **settings: Any) -> Engine:
         outputs = []
         for start in range(0, len(inputs), size):
             rows = [torch.tensor(ids) for ids in inputs[start : start + size]]
-            batch = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+            batch = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(model.device)
             with torch.inference_mode():
                 found = model.generate(
                     batch,
@@ -75,8 +74,11 @@ def transformers_engine(model: Any, beams: int, **settings: Any) -> Engine:
 
 
 def ctranslate2_engines(model: Any, base: str, beams: int) -> dict[str, Engine]:
+    import ctranslate2
+
     with tempfile.TemporaryDirectory() as folder:
         model.save_pretrained(folder)
+        hub.model_file(base, "tokenizer.json")  # The converter needs it.
         transformers.AutoTokenizer.from_pretrained(_folder(base)).save_pretrained(folder)
         converted = ctranslate2.converters.TransformersConverter(folder).convert(f"{folder}/ct2")
         # The converter gives our added subwords names that others have.
@@ -84,10 +86,9 @@ def ctranslate2_engines(model: Any, base: str, beams: int) -> dict[str, Engine]:
         Path(converted, "shared_vocabulary.json").write_text(json.dumps(names))
         numbers = {name: number for number, name in enumerate(names)}
 
-        def engine(kind: str) -> Engine:
-            translator = ctranslate2.Translator(
-                converted, compute_type=kind, intra_threads=timing.THREADS
-            )
+        def engine(kind: str, at_once: int) -> Engine:
+            threads = {"inter_threads": at_once, "intra_threads": max(timing.THREADS // at_once, 1)}
+            translator = ctranslate2.Translator(converted, compute_type=kind, **threads)
 
             def run(inputs: Sequence[Ids], limit: int, size: int) -> list[tuple[int, ...]]:
                 found = translator.translate_batch(
@@ -101,4 +102,9 @@ def ctranslate2_engines(model: Any, base: str, beams: int) -> dict[str, Engine]:
 
             return run
 
-        return {f"ctranslate2_{kind}": engine(kind) for kind in ("float32", "int8")}
+        # We run two batches at once, so it may too.
+        return {
+            f"ctranslate2_{kind}{suffix}": engine(kind, at_once)
+            for kind in ("float32", "int8")
+            for suffix, at_once in (("", 1), ("_two_batches", 2))
+        }

@@ -12,7 +12,7 @@ import timing
 from absl import flags
 
 from paracore.nn import lora
-from paracore.nn.precision import CHOICES, FASTEST
+from paracore.nn.precision import CHOICES, FASTEST, resolved
 from paracore.runtime import exports
 from paracore.text.style import Sentence
 from sowreap_cli import cli
@@ -40,9 +40,11 @@ def main() -> None:
         return timing.timed(functools.partial(engine, inputs, limit, size))[0]
 
     seconds, compiling, _ = timing.warmed(lambda: ours.paraphrase(texts, num=_OUTPUTS))
+    generate(texts[:1], 1)  # Its first call is slower too.
     theirs = min(generate(texts, int(size)) for size in _SIZES.value)
     rates = {"ours": len(texts) / seconds, "transformers": len(texts) / theirs}
-    timing.report(sentences=len(texts), compile_seconds=compiling, **rates)
+    precision = resolved(_PRECISION.value)
+    timing.report(sentences=len(texts), precision=precision, compile_seconds=compiling, **rates)
 
     typical = sorted(texts, key=lambda text: abs(len(text.split()) - _TYPICAL_WORDS))[:_SINGLES]
     singles = (functools.partial(ours.paraphrase, text, num=1) for text in typical)

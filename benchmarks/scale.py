@@ -1,7 +1,8 @@
 """Measures the time, peak memory and compiled shapes of `paraphrase --num=3` as a job grows.
 
 N lines are run with empty caches, then again, and then `--times` over in one file, which has the
-same mix of lengths. No result is reused between lines. The script runs only on Linux.
+same mix of lengths. With fewer lines than a chunk has, repeats share some work.
+The script runs only on Linux.
 """
 
 import os

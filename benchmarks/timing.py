@@ -13,7 +13,9 @@ import jax
 import numpy as np
 from absl import flags
 
+from paracore.errors import InputError
 from paracore.io.lines import read_lines
+from paracore.runtime import devices
 
 T = TypeVar("T")
 
@@ -31,7 +33,10 @@ _LIMIT = flags.DEFINE_integer("limit", None, "Use only the first so many.")
 def rows(default: int) -> list[list[str]]:
     paths = [_INPUT.value] if _INPUT.value else [ROOT / name for name in _BUNDLED]
     lines = (line.split("\t") for path in paths for _, line in read_lines(path) if line.strip())
-    return list(itertools.islice(lines, _LIMIT.value or default))
+    found = list(itertools.islice(lines, _LIMIT.value or default))
+    if len(found) < (_LIMIT.value or 0):
+        raise InputError(f"--limit is {_LIMIT.value}, but the input has {len(found)} lines")
+    return found
 
 
 def sentences(default: int) -> list[str]:
@@ -50,10 +55,17 @@ def warmed(work: Callable[[], T]) -> tuple[float, float, T]:
     return second, max(first - second, 0), result
 
 
+def torch_device() -> str:
+    """Names, for PyTorch, the kind of device that JAX uses. Beside a TPU that is the CPU."""
+    return "cuda" if jax.default_backend() == "gpu" else "cpu"
+
+
 def matrix_rate() -> float:
     """Returns the best rate of float32 operations per second in a large matrix product."""
-    x, multiply = jax.device_put(np.ones((2048, 2048), np.float32)), jax.jit(lambda a: a @ a)
-    return 2 * 2048**3 / min(timed(lambda: multiply(x))[0] for _ in range(6))
+    size = 2048 if jax.default_backend() == "cpu" else 8192
+    x = jax.device_put(np.ones((size, size), np.float32))
+    multiply = jax.jit(devices.in_full_precision(lambda a: a @ a))
+    return 2 * size**3 / min(timed(lambda: multiply(x))[0] for _ in range(6))
 
 
 def report(**figures: Any) -> None:

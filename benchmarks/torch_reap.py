@@ -23,7 +23,7 @@ class _Reap(nn.Module):
         self.words = nn.Embedding(spec["vocab_size"], width)
         nn.init.normal_(self.words.weight, std=width**-0.5)
         self.ranks, self.drop = nn.Embedding(ORDER_ROWS, width), nn.Dropout(spec["dropout"])
-        self.places = torch.tensor(sinusoids(512, width))
+        self.places = torch.tensor(sinusoids(512, width), device=timing.torch_device())
         shape = width, spec["heads"], layers, layers, spec["inner_width"], spec["dropout"]
         self.body = nn.Transformer(*shape, batch_first=True)
 
@@ -35,7 +35,7 @@ class _Reap(nn.Module):
         states = self.body.decoder(
             self._embed(nn.functional.pad(targets, (1, -1), value=BOS)),
             memory + self.ranks(order),
-            tgt_mask=nn.Transformer.generate_square_subsequent_mask(targets.shape[1]),
+            tgt_mask=nn.Transformer.generate_square_subsequent_mask(targets.shape[1], ids.device),
             memory_key_padding_mask=ids == PAD,
         )
         logits = (states @ self.words.weight.T).flatten(0, 1)
@@ -61,16 +61,18 @@ def _sorted_batches(batches: Sequence[Batch]) -> list[list[Any]]:
     ]
 
 
-def trainer(spec: dict[str, Any], batches: Sequence[Batch]) -> Callable[[], None]:
+def trainer(spec: dict[str, Any], batches: Sequence[Batch]) -> Callable[[], float]:
     """Returns a function that trains on each batch once, without our coverage loss."""
-    model, ready = _Reap(spec), _sorted_batches(batches)
+    model = _Reap(spec).to(device := timing.torch_device())
+    ready = [[side.to(device) for side in batch] for batch in _sorted_batches(batches)]
     optimizer = torch.optim.Adam(model.parameters(), 1e-4)
 
-    def train() -> None:
+    def train() -> float:
         for batch in ready:
             optimizer.zero_grad()
             model(*batch).backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
+        return model.ranks.weight[0, 0].item()  # Reading a weight waits for the device.
 
     return train

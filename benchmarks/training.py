@@ -27,7 +27,7 @@ _ARRAYS = flags.DEFINE_string("arrays", None, "An .npz file of batches.", requir
 _RECORDS = flags.DEFINE_string("records", None, "Prepared records, to write that file from.")
 _SUBWORDS = flags.DEFINE_integer("batch_pieces", None, "With --records; by default the config's.")
 _PRECISION = flags.DEFINE_enum("precision", "float32", PRECISIONS, "Of our matrix products.")
-_TORCH = flags.DEFINE_bool("torch", False, "Also time an nn.Transformer, on the CPU.")
+_TORCH = flags.DEFINE_bool("torch", False, "Also time an nn.Transformer, on the same device.")
 _BATCHES = 60
 
 
@@ -63,6 +63,17 @@ def _save_batches(config: ConfigDict) -> float:
     return seconds / len(made)
 
 
+def _operations(spec: dict[str, Any], batches: list[dict[str, np.ndarray]]) -> float:
+    """Returns the FLOPs of the products with weights, forward and backward, less padding."""
+    read, written = (sum(np.count_nonzero(b[n]) for b in batches) for n in ("ids", "targets"))
+    layer = 6 * spec["width"] + 2 * spec["inner_width"]  # Each side makes half of cross-attention.
+    return (
+        6.0
+        * spec["width"]
+        * (spec["layers"] * layer * (read + written) + spec["vocab_size"] * written)
+    )
+
+
 def main() -> None:
     config = paper.get_config()
     config.precision = _PRECISION.value
@@ -77,14 +88,18 @@ def main() -> None:
         ]
     stream = steps.prefetched(enumerate(itertools.cycle(batches)))
 
-    def train() -> None:
+    def train() -> Any:
         nonlocal state
         for step in range(_BATCHES):
             state = steps.train(state, next(stream)[1], step)[0]
+        return state  # The stopwatch waits for it.
 
     seconds, compiling, _ = timing.warmed(train)
     subwords = sum(np.count_nonzero(batch["targets"]) for batch in batches)
-    figures = {"ours": subwords / seconds, "compile_seconds": compiling}
+    pairs = sum(np.count_nonzero(batch["targets"][:, 0]) for batch in batches)
+    peak = timing.matrix_rate() * jax.local_device_count()
+    figures = {"ours": subwords / seconds, "pairs": pairs / seconds, "compile_seconds": compiling}
+    figures["share_of_float32_peak"] = _operations(spec, batches) / seconds / peak
     if input_seconds:
         figures["input_share"] = input_seconds * _BATCHES / seconds
     if _TORCH.value:

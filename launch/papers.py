@@ -17,7 +17,9 @@ from sowreap_cli import cli
 log = logging.getLogger("sowreap")
 
 _STARTED = time.monotonic()
-_FROM_SCRATCH = "reap sow cpgn transformer reap_lstm unconstrained lenemb lrpe scpn scpn_parses"
+_FROM_SCRATCH = (
+    "reap sow cpgn cpgn_helped transformer reap_lstm unconstrained lenemb lrpe scpn scpn_parses"
+)
 _FOR_ACCELERATORS = {"batch_pieces": 8192, "precision": "bfloat16"}
 
 _ARRAYS = flags.DEFINE_string("arrays", None, "The folder of arrays, with a subfolder a model.")

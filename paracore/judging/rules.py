@@ -60,6 +60,8 @@ def _hides_a_ban(source: str, output: str, controls: HardControls) -> bool:
 
 def strain(source: str, output: str, controls: HardControls) -> str | None:
     """Returns how `output` meets its hard controls in a degenerate way, or None if it does not."""
+    if _hides_a_ban(source, output, controls):
+        return "only hyphenated a banned word"
     before, after = bare_words(source), bare_words(output)
     if not after or before == after:
         return None
@@ -84,8 +86,6 @@ def strain(source: str, output: str, controls: HardControls) -> str | None:
     typed = (word for pattern in controls.include for word in pattern.as_typed().words)
     if any(len(words_in(word)) > 1 and word.lower() not in output.lower() for word in typed):
         return "took a required word apart"
-    if _hides_a_ban(source, output, controls):
-        return "only hyphenated a banned word"
     stutters = {(a, b) for a, b in itertools.pairwise(after) if a + "s" == b or a == b + "s"}
     if stutters - set(itertools.pairwise(before)) - {("a", "as"), ("as", "a")}:
         return "repeated words"

@@ -23,14 +23,16 @@ Params = dict[str, Any]
 
 _MOST_BYTES = 4 * 10**9  # Past this, the models that were used longest ago are deleted.
 _PREFIX = "merged-"  # Nothing else in the folder is ever deleted.
-_INDEX = "dtypes.json"
+_INDEX, _CONTENT = "arrays.json", "arrays.bin"  # One file for all, as each mapping keeps one open.
+_ALIGNMENT = 64  # XLA copies an array that starts at any other multiple of bytes.
 
 
 def _read(folder: Path) -> Params:
-    dtypes = json.loads((folder / _INDEX).read_text("utf-8"))
+    index = json.loads((folder / _INDEX).read_text("utf-8"))
+    content = np.asarray(np.memmap(folder / _CONTENT, mode="r"))
     flat = {
-        name: np.asarray(np.load(folder / f"{number}.npy", mmap_mode="r")).view(jnp.dtype(dtype))
-        for number, (name, dtype) in enumerate(dtypes.items())
+        name: content[start:end].view(jnp.dtype(dtype)).reshape(shape)
+        for name, (start, end, dtype, shape) in index.items()
     }
     with contextlib.suppress(OSError):
         os.utime(folder)
@@ -39,7 +41,7 @@ def _read(folder: Path) -> Params:
 
 def _trim(root: Path, room: int) -> None:
     for folder in sorted(root.glob(f"{_PREFIX}*"), key=os.path.getmtime, reverse=True):
-        room -= sum(path.stat().st_size for path in folder.rglob("*.npy"))
+        room -= sum(path.stat().st_size for path in folder.rglob("*.*"))
         if room < 0:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -50,19 +52,20 @@ def _write(folder: Path, params: Params) -> None:
     _trim(folder.parent, _MOST_BYTES - sum(array.nbytes for array in flat.values()))
     with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=folder.parent) as scratch:
         (partial := Path(scratch) / "partial").mkdir()
-        for number, array in enumerate(flat.values()):
-            # NumPy's format has no bfloat16, so every array is stored as plain bits.
-            np.save(
-                partial / f"{number}.npy", np.array(array, order="C").view(f"u{array.itemsize}")
-            )
-        (partial / _INDEX).write_text(json.dumps({n: x.dtype.name for n, x in flat.items()}))
+        index = {}
+        with (partial / _CONTENT).open("wb") as stream:
+            for name, array in flat.items():
+                start = stream.seek(-stream.tell() % _ALIGNMENT, os.SEEK_CUR)
+                stream.write(array.tobytes())
+                index[name] = start, stream.tell(), array.dtype.name, array.shape
+        (partial / _INDEX).write_text(json.dumps(index))
         partial.rename(folder)
 
 
 def cached(key: str, build: Callable[[], Params]) -> Params:
     """Returns the weights under `key`, which are built if they are missing or cut short."""
     folder = caches.root() / "weights" / f"{_PREFIX}{key}"
-    with contextlib.suppress(OSError, ValueError, EOFError):
+    with contextlib.suppress(OSError, ValueError):
         return _read(folder)
     shutil.rmtree(folder, ignore_errors=True)
     params = build()

@@ -148,6 +148,7 @@ def test_an_output_that_ignores_its_order_does_not_fit(output, fits):
         ({"include": "hotel"}, "The elderly guests left as it rained hotel.", "only added"),
         ({"exclude": "guests"}, "The old visitors left because it rained.", None),
         ({"exclude": "old"}, "The age-old guests left because it rained.", "hyphenated"),
+        ({"exclude": "old guests"}, "The old-guests left because it rained.", "hyphenated"),
         ({"exclude": "age"}, "The age-old guests left because it rained.", None),
         ({"exclude": "old", "include": "age-old"}, "The age-old guests left as it rained.", None),
     ],

@@ -26,7 +26,15 @@ def test_weights_are_built_once_and_reach_the_device_without_a_copy(root):
     assert devices.replicate(kernel).unsafe_buffer_pointer() == kernel.ctypes.data
 
 
-@pytest.mark.parametrize("name", ["0.npy", "dtypes.json"])
+def test_many_arrays_keep_one_file_open(root):
+    weights = {str(size): np.arange(size, dtype="f") for size in range(1, 50)}
+    before = len(os.listdir("/dev/fd"))
+    found = weight_cache.cached("key", lambda: weights)
+    assert len(os.listdir("/dev/fd")) <= before + 1
+    assert all((x == weights[name]).all() and not x.ctypes.data % 64 for name, x in found.items())
+
+
+@pytest.mark.parametrize("name", ["arrays.bin", "arrays.json"])
 @pytest.mark.parametrize("kept", [0, 0.5])
 def test_an_entry_that_was_cut_short_is_repaired(root, name, kept):
     weight_cache.cached("key", lambda: WEIGHTS)
