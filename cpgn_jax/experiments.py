@@ -127,7 +127,7 @@ def _reference_rows(bench: Bench) -> Iterator[tuple[str, Sequence[str], str]]:
 
 
 def reference_table(bench: Bench) -> str:
-    title = "Constraints from the reference, left to the model alone"
+    title = "Constraints from the reference, neither enforced nor filtered"
     table = reports.Table(title, _COLUMNS | _UNANSWERED)
     for row, texts, paper in _reference_rows(bench):
         scores = bench.suite.scores([[t] if t else [] for t in texts], list(_COLUMNS))
@@ -173,7 +173,7 @@ def _swept(bench: Bench, name: str, kinds: Sequence[str]) -> tuple[Asked, list[s
 
 def free_table(bench: Bench) -> str:
     columns = {kind: kind for (kind, *others) in free_constraints.SWEEPS if not others}
-    title = "Errors under free constraints, left to the model alone"
+    title = "Errors under free constraints, neither enforced nor filtered"
     table = reports.Table(title, columns | _UNANSWERED)
     for name in filter(bench.has, _MODELS):
         for kinds, paper in zip(free_constraints.SWEEPS, _FREE, strict=True):

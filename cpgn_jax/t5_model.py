@@ -226,4 +226,5 @@ class T5Cpgn(CpgnModel, PreEncodedModel[CpgnJob]):
         return Decoder(model, soft, size, self.buckets, identity, rows)
 
     def _decoder_for(self, job: CpgnJob, search: Search) -> Decoder:
-        return self._guided_decoder if job.guidance else super()._decoder_for(job, search)
+        is_guided = job.guidance and not search.diverse
+        return self._guided_decoder if is_guided else super()._decoder_for(job, search)

@@ -54,8 +54,14 @@ def misquotes(output: str, quotations: Iterable[str], free: Set[str] = frozenset
 def _hides_a_ban(source: str, output: str, controls: HardControls) -> bool:
     """Tells whether a banned phrase of the source lives on within a new hyphenated word."""
     known = {word.lower() for word in words_in(source)} | controls.required_words()
-    parts = [p for w in words_in(output.lower()) for p in ([w] if w in known else w.split("-"))]
-    return any(ban.matches(words_in(source)) and ban.matches(parts) for ban in controls.exclude)
+    written = words_in(output.lower())
+    parts = [part for w in written for part in ([w] if w in known else w.split("-"))]
+    compounds = [f"-{word}-" for word in written if word not in known]
+    return any(
+        ban.matches(parts) or any(f"-{'-'.join(ban.words)}-".lower() in w for w in compounds)
+        for ban in controls.exclude
+        if ban.matches(words_in(source))
+    )
 
 
 def strain(source: str, output: str, controls: HardControls) -> str | None:

@@ -1,6 +1,8 @@
 """Runs a function over examples of mixed lengths with few compiled shapes."""
 
 import concurrent.futures
+import contextlib
+import contextvars
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,6 +24,18 @@ _ROW_DIVISORS = (1, 4, 16)  # The divisors of a full batch's rows. Each gives a 
 _AT_ONCE = 2  # With two threads, one batch runs while another is stacked or in a small matmul.
 _IDLE_SUBWORDS = 48  # The cost, in subwords, of reading all the weights, as every batch must.
 _MOST_CORES = 4  # A batch grows with a CPU's cores up to this many. An accelerator counts as many.
+
+_is_wanted = contextvars.ContextVar[Callable[[], bool]]("is_wanted", default=lambda: True)
+
+
+@contextlib.contextmanager
+def only_while(is_wanted: Callable[[], bool]) -> Iterator[None]:
+    """Makes this thread's next batch raise `CancelledError`, once the work is no longer wanted."""
+    token = _is_wanted.set(is_wanted)
+    try:
+        yield
+    finally:
+        _is_wanted.reset(token)
 
 
 def chunks(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
@@ -114,8 +128,11 @@ class BatchedFunction:
 
     def __call__(self, replicated_weights: Any, examples: Sequence[Example]) -> list[Any]:
         results: list[Any] = [None] * len(examples)
+        is_wanted = _is_wanted.get()
 
         def run(chosen: np.ndarray, rows: int, width: int) -> None:
+            if not is_wanted():
+                raise concurrent.futures.CancelledError
             batch = devices.shard(stack([examples[i] for i in chosen], rows, width))
             output = devices.unshard(self._function(replicated_weights, batch))
             leaves, structure = jax.tree.flatten(output)

@@ -52,7 +52,8 @@ class Guided:
         self, params: Any, shared: Any, own: Any, tokens: Array, position: Array
     ) -> tuple[Array, Any, Any]:
         shared, weight = shared
-        given = *_unpaired((shared, _swapped(own))), tokens.repeat(2, 0)
-        logits, shared, own = _paired(self.model.step(params, *given, position))
+        shared, own = _unpaired((shared, _swapped(own)))
+        stepped = self.model.step(params, shared, own, tokens.repeat(2, 0), position)
+        logits, shared, own = _paired(stepped)
         guided = logits[:, 0] + weight * (logits[:, 0] - logits[:, 1])
         return guided, (shared, weight), _swapped(own)

@@ -14,7 +14,7 @@ from paracore.types import Options
 from sowreap.paraphraser import Paraphraser
 
 MAX_RECORDS, MAX_SENTENCES = 64, 256
-GROUP_SENTENCES = 8  # The work for a client that has left stops after a group of this size.
+GROUP_SENTENCES = 8  # A request gives others their turn after a group of this size.
 _OPTIONS = ("num", "seed")  # The options that a record may set for itself.
 
 

@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
+from paracore.runtime import batching
+
 BATCH_SENTENCES = 64  # A step joins a batch only if the batch then has no more than these.
 
 
@@ -36,7 +38,8 @@ class _Job:
 def _advance(batch: Sequence[_Job]) -> None:
     """Takes a step of each job. If that fails, each is tried alone, so no error is shared."""
     try:
-        results = batch[0].step.serve([job.step.item for job in batch])
+        with batching.only_while(lambda: not all(job.future.done() for job in batch)):
+            results = batch[0].step.serve([job.step.item for job in batch])
     except Exception as error:
         if len(batch) == 1:
             with contextlib.suppress(concurrent.futures.InvalidStateError):  # It was cancelled.
@@ -61,7 +64,7 @@ class Worker:
         self._thread = concurrent.futures.ThreadPoolExecutor(1)
 
     def submit(self, steps: Sequence[Step]) -> concurrent.futures.Future[list[Any]]:
-        """Returns the future of the steps' results. Once it is cancelled, no more of them start."""
+        """Returns the future of the steps' results. Cancelling it stops their work too."""
         job = _Job(steps)
         if not steps:
             job.future.set_result([])

@@ -129,3 +129,16 @@ def test_the_model_is_told_to_avoid_only_one_content_word_of_a_banned_phrase(mod
     model.paraphrase(TEXT, exclude="left the hotel", num=1)
     assert {tuple(job.values["exclude"][0].words) for job in jobs} == {("left",), ("hotel",)}
     assert all(len(job.hard_controls.exclude[0].words) == 3 for job in jobs)
+
+
+@pytest.mark.parametrize("nofilter", [False, True])
+@pytest.mark.parametrize("nohard", [False, True])
+def test_guidance_is_used_only_with_neither_search_nor_judge(model, monkeypatch, nohard, nofilter):
+    def record(asked, search):
+        guided.update(job.guidance > 0 for job in asked)
+        return [[] for _ in asked]
+
+    guided = set()
+    monkeypatch.setattr(model.model, "generate", record)
+    model.paraphrase(TEXT, length=9, num=1, nohard=nohard, nofilter=nofilter)
+    assert guided == {nohard and nofilter}

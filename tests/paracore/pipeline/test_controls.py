@@ -158,6 +158,13 @@ def test_meeting_a_control_in_letter_only_is_a_fault(given, output, fault):
     assert fault in found if fault else found is None
 
 
+def test_a_ban_with_a_hyphen_cannot_hide_in_a_longer_word_either():
+    source, controls = "We took the high-speed train.", hard_controls(exclude="high-speed")
+    assert "hyphenated" in strain(source, "We took the ultra-high-speed train.", controls)
+    assert strain(source, "We took the express train.", controls) is None
+    assert strain(source, "We took the train that runs at high speed.", controls) is None
+
+
 def test_a_template_is_read_in_any_common_form_and_fits_to_its_own_depth():
     whole = read_template("( (S (NP-SBJ (PRP We)) (VP (VBD left)) (. .)))")
     assert str(whole) == "(ROOT(S(NP(PRP))(VP(VBD))(.)))" and whole.is_full

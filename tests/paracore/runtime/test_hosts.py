@@ -1,6 +1,8 @@
-"""What JAX is asked for when a job starts. Nothing here opens a socket or looks up a name."""
+"""How a job starts. Nothing here looks up a name, or uses the machine's own network."""
 
 import socket
+import subprocess
+import sys
 
 import jax
 import pytest
@@ -56,3 +58,20 @@ def test_under_slurm_a_hosts_only_process_keeps_every_gpu(asked, monkeypatch, ta
     ids = asked["local_device_ids"]
     found = ClusterEnv.auto_detect_unset_distributed_params(None, None, None, ids, "slurm", 1)
     assert found[1:] == (tasks, 0, visible)
+
+
+def test_a_coordinator_whose_name_maps_to_debians_address_answers_on_another():
+    """It listens on every interface, so it runs in a network namespace with only loopback."""
+    private = ["unshare", "--user", "--map-root-user", "--net", "sh", "-ec"]
+    if subprocess.run(["sh", "-c", '"$@"', "sh", *private, "ip link set lo up"]).returncode:
+        pytest.skip("this machine cannot make a network namespace")
+    program = "import sys, jax; from paracore.runtime import hosts; "
+    program += "hosts.join(sys.argv[1], 2, int(sys.argv[2]), detect=False); "
+    program += "print(jax.process_index(), 'of', jax.process_count())"
+    script = """ip link set lo up
+    timeout 90 "$0" -c "$1" 127.0.1.1:8476 0 &
+    timeout 90 "$0" -c "$1" 127.0.0.2:8476 1
+    wait $!"""
+    done = subprocess.run([*private, script, sys.executable, program], capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert b"0 of 2" in done.stdout and b"1 of 2" in done.stdout
