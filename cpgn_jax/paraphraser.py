@@ -71,7 +71,7 @@ class Cpgn(Pipeline):
             parser: `builtin`, `stanza`, or a trained parser's folder.
             encoder: The name or folder of the encoder for alignment and BERTScore.
             judge: A judge's training run or export.
-            precision: `float32`, `bfloat16`, or `auto` for the faster of them on this processor.
+            precision: `float32`, `bfloat16`, `int8`, or `auto` for the fastest on this processor.
         """
         return cls(model, Tools(parser, encoder, judge, precision))
 

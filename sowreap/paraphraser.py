@@ -174,6 +174,6 @@ def load(
         parser: `builtin`, `stanza`, or a trained parser's folder.
         encoder: The name or folder of the encoder for alignment and BERTScore.
         judge: A judge's training run or export.
-        precision: `float32`, `bfloat16`, or `auto` for the faster of them on this processor.
+        precision: `float32`, `bfloat16`, `int8`, or `auto` for the fastest on this processor.
     """
     return Paraphraser(model, sow, Tools(parser, encoder, judge, precision))

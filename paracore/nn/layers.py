@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from flax import linen as nn
 
-from paracore.nn import lora
+from paracore.nn import int8, lora
 from paracore.nn.layout import TURNED, turned_matmul
 from paracore.nn.precision import BACKWARD, matmul
 
@@ -27,7 +27,9 @@ class Dense(nn.Module):
     @nn.compact
     def __call__(self, x: Array) -> Array:
         flat = x.reshape(-1, x.shape[-1])
-        if self.has_variable("params", TURNED):
+        if self.has_variable("params", int8.INT8):
+            y = int8.matmul(flat, self.get_variable("params", int8.INT8))
+        elif self.has_variable("params", TURNED):
             y = turned_matmul(flat, self.get_variable("params", TURNED))
         else:
             kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
@@ -58,6 +60,11 @@ class Dropout(nn.Module):
             bits = (bits ^ (bits >> 15)) * jnp.uint32(multiplier)
         keep = bits.reshape(x.shape) >= jnp.uint32(int(self.rate * 2**32))
         return jnp.where(keep, x / (1 - self.rate), 0)
+
+
+def _product(axes: str, x: Array, kept: Array) -> Array:
+    """Multiplies in the type of `kept`, which a cache may have narrowed."""
+    return jnp.einsum(axes, x.astype(kept.dtype), kept, preferred_element_type=x.dtype)
 
 
 class Attention(nn.Module):
@@ -91,8 +98,8 @@ class Attention(nn.Module):
         query = self._split(self.query(x))
         if self.scaled:
             query /= math.sqrt(self.head_width)
-        weights = jax.nn.softmax(jnp.einsum("bhtd,bhds->bhts", query, memory[0]) + bias)
-        mixed = jnp.einsum("bhts,bhsd->bhtd", self.drop(weights, rows), memory[1])
+        weights = jax.nn.softmax(_product("bhtd,bhds->bhts", query, memory[0]) + bias)
+        mixed = _product("bhts,bhsd->bhtd", self.drop(weights, rows), memory[1])
         return self.out(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1)), weights
 
 

@@ -27,6 +27,10 @@ def merged(base: Params, adapter: Params, precision: str, base_name: str | None 
     """Returns the merged weights. If the base's name is given, they are cached on disk."""
 
     def build() -> Params:
-        return for_inference(lora.merge(base, adapter), precision)
+        built: Params = {}
+        for name in base | adapter:  # Layer by layer, so that no whole float32 copy is held.
+            parts = ({name: tree[name]} if name in tree else {} for tree in (base, adapter))
+            built |= for_inference(lora.merge(*parts), precision)
+        return built
 
     return weight_cache.cached(_key(base_name, adapter, precision), build) if base_name else build()

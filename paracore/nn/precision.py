@@ -11,10 +11,12 @@ import jax.numpy as jnp
 from numpy._core._multiarray_umath import __cpu_features__
 
 from paracore.errors import InputError
+from paracore.nn.int8 import INT8
 
 PRECISIONS = ("float32", "bfloat16")
-FASTEST = "auto"  # For inference, this picks one of those by the processor.
-CHOICES = (FASTEST, *PRECISIONS)
+FASTEST = "auto"  # This picks a precision by the processor.
+CHOICES = (FASTEST, *PRECISIONS, INT8)  # These are for inference.
+_INSTRUCTIONS = {INT8: "AVX512VNNI", "bfloat16": "AVX512BF16"}
 BACKWARD = "backward_kernel"
 
 
@@ -23,12 +25,16 @@ def check_precision(precision: str, allowed: Sequence[str] = PRECISIONS) -> None
         raise InputError(f"precision must be {' or '.join(allowed)}, not {precision!r}")
 
 
+def has_native(precision: str) -> bool:
+    """Tells whether we run on a CPU with instructions for it. Any other would emulate it."""
+    return jax.default_backend() == "cpu" and __cpu_features__.get(_INSTRUCTIONS[precision], False)
+
+
 def resolved(precision: str) -> str:
-    """Turns `auto` into bfloat16 on a CPU with instructions for it. Any other would emulate it."""
+    """Turns `auto` into int8 where that is native, and otherwise into float32."""
     if precision != FASTEST:
         return precision
-    is_native = jax.default_backend() == "cpu" and __cpu_features__.get("AVX512BF16", False)
-    return "bfloat16" if is_native else "float32"
+    return INT8 if has_native(INT8) else "float32"
 
 
 def narrowed(params: Any, precision: str) -> Any:

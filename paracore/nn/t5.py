@@ -10,6 +10,7 @@ from flax import linen as nn
 
 from paracore.errors import InputError
 from paracore.nn import cache as kv
+from paracore.nn import int8
 from paracore.nn.layers import (
     Array,
     Attention,
@@ -21,7 +22,8 @@ from paracore.nn.layers import (
     padding_bias,
     segment_bias,
 )
-from paracore.nn.layout import turned_matmul
+from paracore.nn.layout import HEAD, turned_matmul
+from paracore.nn.precision import has_native
 from paracore.runtime import hub
 from paracore.text.t5_vocabulary import EOS, PAD
 
@@ -176,13 +178,20 @@ class T5(nn.Module):
     def _output_table(self) -> _Table:
         return self.words if self.config.tied else self.output_words
 
+    def _int8_head(self) -> dict[str, Array] | None:
+        return self.variables["params"].get(HEAD, {}).get(int8.INT8)
+
     def output_vectors(self, ids: Array) -> Array:
         """A subword's logit is the product of its vector with a decoder state."""
         return self._output_table()(ids)
 
     def logits(self, states: Array) -> Array:
         """Returns the logits over the whole vocabulary. Any adapter must have been merged."""
-        flat = turned_matmul(states.reshape(-1, states.shape[-1]), self._output_table().embedding)
+        flat = states.reshape(-1, states.shape[-1])
+        if head := self._int8_head():
+            flat = int8.matmul(flat, head)
+        else:
+            flat = turned_matmul(flat, self._output_table().embedding)
         return flat.reshape(*states.shape[:-1], -1)
 
     def __call__(self, batch: T5Batch, added: Added = 0.0) -> Array:
@@ -208,7 +217,11 @@ class T5(nn.Module):
         return -cross_entropy(bias.added_to(logits) if bias else logits, batch["targets"])
 
     def start(self, batch: T5Batch, beams: int, length: int) -> tuple[Any, Any]:
-        return kv.start(*self._memories(batch), beams, length)
+        memories, bias = self._memories(batch)
+        # Every step reads these. XLA cannot update bfloat16 in place, so the cache stays float32.
+        if self._int8_head() and has_native("bfloat16"):
+            memories = jax.tree.map(lambda x: x.astype(jnp.bfloat16), memories)
+        return kv.start(memories, bias, beams, length)
 
     def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
         states, cache, own = self._decode(shared, own, self.words(tokens), position)
@@ -272,7 +285,7 @@ def load_t5(model: str) -> tuple[T5, dict[str, Any]]:
     )
     params: dict[str, Any] = {"words": {"embedding": tensors["shared.weight"]}}
     if not config.tied:
-        params["output_words"] = {"embedding": head}
+        params[HEAD] = {"embedding": head}
     for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
         table = tensors[f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
         params[f"{stack}_distance"] = {"table": table}

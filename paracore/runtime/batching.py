@@ -105,7 +105,7 @@ class BatchedFunction:
         """Returns a bucket's row counts, less those too small to save what they cost to compile."""
         room = self._subwords_per_batch // width
         full, *parts = (max(min(room, self._most_rows or room) // n, 1) for n in _ROW_DIVISORS)
-        least = max(self._idle_rows // 3, _IDLE_SUBWORDS / width)
+        least = max(self._idle_rows / 2, _IDLE_SUBWORDS / width)
         return [full, *(rows for rows in parts if rows >= least)]
 
     def _plan(self, examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, int, int]]:

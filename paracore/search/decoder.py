@@ -12,7 +12,7 @@ from paracore.runtime import batching
 from paracore.search.beam import Search, run_search
 from paracore.search.interfaces import Array, SearchConstraint, StepModel
 
-_IDLE_HYPOTHESES = 24  # On a CPU, reading a step's weights costs as much as this many hypotheses.
+_IDLE_HYPOTHESES = 14  # On a CPU, reading a step's weights costs as much as this many hypotheses.
 
 
 @dataclasses.dataclass(frozen=True)

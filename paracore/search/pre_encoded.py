@@ -12,12 +12,13 @@ from paracore.search.text_model import J, TextModel
 
 _SUBWORDS_PER_CORE = 1024  # The keys and values of this many take 150 MB on the shipped base.
 # A batch runs until its longest output ends, so it should be no larger than speed needs. On a CPU,
-# float32 products near their peak at 16 rows. Those in bfloat16 repack their kernels, so need more.
+# float32 products near their peak at 16 rows. Those in bfloat16 or int8 need more.
 _FEWEST_HYPOTHESES, _HYPOTHESES_PER_CORE = 16, 8
 
 
 class PreEncodedModel(TextModel[J]):
     network: t5.T5
+    can_grow = True
     encoder_fields: tuple[str, ...] = ("ids",)  # The inputs that the encoder reads.
 
     @functools.cached_property
