@@ -103,7 +103,8 @@ def _reworded(pool: Pool, job: CpgnJob, turn: int) -> CpgnJob:
 
 
 def once_each(pool: Pool, values: Sequence[Values]) -> list[list[CpgnJob]]:
-    weight = _GUIDANCE if pool.options.nohard and pool.is_controlled else 0.0
+    is_unaided = pool.options.nohard and pool.options.nofilter
+    weight = _GUIDANCE if is_unaided and pool.is_controlled else 0.0
     jobs = (_job(pool, turn, own) for turn, own in enumerate(values))
     return [[dataclasses.replace(job, guidance=weight) if job.values else job for job in jobs]]
 

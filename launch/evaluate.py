@@ -30,6 +30,7 @@ _EXPERIMENTS = {"sowreap": sowreap_experiments.PARTS, "cpgn": cpgn_experiments.P
 flags.adopt_module_key_flags(model_flags)
 flags.adopt_module_key_flags(search_flags)
 flags.adopt_module_key_flags(pair_flags)
+flags.FLAGS.set_default("precision", "float32")  # A score should not depend on the processor.
 _INPUT = flags.DEFINE_string("input", None, "A pair file of sources and references.")
 _LABEL = flags.DEFINE_string("label", None, "In a table with labels, that of the paraphrases.")
 _LIMIT = flags.DEFINE_integer("limit", None, "Use only the first so many pairs.", lower_bound=1)

@@ -12,6 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import Primitive
+from jax.extend.mlir import ir
 from jax.extend.mlir.dialects import stablehlo
 from jax.interpreters import mlir
 
@@ -31,11 +32,12 @@ def _shape(unsigned: Any, signed: Any) -> jax.core.ShapedArray:
 
 def _lowered(context: Any, unsigned: Any, signed: Any) -> list[Any]:
     axes = stablehlo.DotDimensionNumbers.get([], [], [1], [1])
-    result = mlir.aval_to_ir_type(context.module_context, context.avals_out[0])
+    result = ir.RankedTensorType.get(context.avals_out[0].shape, ir.IntegerType.get_signless(32))
     return [stablehlo.dot_general(result, unsigned, signed, axes)]
 
 
 mlir.register_lowering(_product, _lowered)
+_product.def_impl(jax.disable_jit(False)(jax.jit(_product.bind)))  # For `JAX_DISABLE_JIT`.
 
 
 def _rounded(x: Any) -> tuple[Any, Any]:

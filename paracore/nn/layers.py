@@ -62,11 +62,6 @@ class Dropout(nn.Module):
         return jnp.where(keep, x / (1 - self.rate), 0)
 
 
-def _product(axes: str, x: Array, kept: Array) -> Array:
-    """Multiplies in the type of `kept`, which a cache may have narrowed."""
-    return jnp.einsum(axes, x.astype(kept.dtype), kept, preferred_element_type=x.dtype)
-
-
 class Attention(nn.Module):
     """Multi-head attention. Keys and values are projected separately, so they can be cached."""
 
@@ -98,8 +93,8 @@ class Attention(nn.Module):
         query = self._split(self.query(x))
         if self.scaled:
             query /= math.sqrt(self.head_width)
-        weights = jax.nn.softmax(_product("bhtd,bhds->bhts", query, memory[0]) + bias)
-        mixed = _product("bhts,bhsd->bhtd", self.drop(weights, rows), memory[1])
+        weights = jax.nn.softmax(jnp.einsum("bhtd,bhds->bhts", query, memory[0]) + bias)
+        mixed = jnp.einsum("bhts,bhsd->bhtd", self.drop(weights, rows), memory[1])
         return self.out(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1)), weights
 
 

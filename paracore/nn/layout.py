@@ -13,7 +13,7 @@ from paracore.nn.int8 import INT8, quantised
 from paracore.nn.precision import narrowed
 
 TURNED = "turned_kernel"
-HEAD = "output_words"  # An output layer's own embedding table, which is only ever multiplied.
+HEAD = "output_words"  # An output layer's own embedding table, which inference only multiplies.
 _FEW_ROWS = 64
 
 

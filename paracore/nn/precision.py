@@ -1,6 +1,7 @@
-"""Matrix products in bfloat16, with everything else, and every sum, in float32.
+"""The choice of a precision for matrix products, and those products in bfloat16.
 
 A model needs no setting for it: a product runs in bfloat16 wherever its kernel has that type.
+Everything else, and every sum, stays in float32.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,6 @@ from paracore.nn.int8 import INT8
 PRECISIONS = ("float32", "bfloat16")
 FASTEST = "auto"  # This picks a precision by the processor.
 CHOICES = (FASTEST, *PRECISIONS, INT8)  # These are for inference.
-_INSTRUCTIONS = {INT8: "AVX512VNNI", "bfloat16": "AVX512BF16"}
 BACKWARD = "backward_kernel"
 
 
@@ -25,16 +25,14 @@ def check_precision(precision: str, allowed: Sequence[str] = PRECISIONS) -> None
         raise InputError(f"precision must be {' or '.join(allowed)}, not {precision!r}")
 
 
-def has_native(precision: str) -> bool:
-    """Tells whether we run on a CPU with instructions for it. Any other would emulate it."""
-    return jax.default_backend() == "cpu" and __cpu_features__.get(_INSTRUCTIONS[precision], False)
-
-
 def resolved(precision: str) -> str:
-    """Turns `auto` into int8 where that is native, and otherwise into float32."""
+    """Turns `auto` into int8 on a CPU with instructions for it, and otherwise into float32."""
+    device = jax.default_backend()
+    if precision == INT8 and device != "cpu":
+        raise InputError(f"precision int8 is for CPUs; on a {device.upper()}, give bfloat16")
     if precision != FASTEST:
         return precision
-    return INT8 if has_native(INT8) else "float32"
+    return INT8 if device == "cpu" and __cpu_features__.get("AVX512VNNI") else "float32"
 
 
 def narrowed(params: Any, precision: str) -> Any:

@@ -23,7 +23,6 @@ from paracore.nn.layers import (
     segment_bias,
 )
 from paracore.nn.layout import HEAD, turned_matmul
-from paracore.nn.precision import has_native
 from paracore.runtime import hub
 from paracore.text.t5_vocabulary import EOS, PAD
 
@@ -178,9 +177,6 @@ class T5(nn.Module):
     def _output_table(self) -> _Table:
         return self.words if self.config.tied else self.output_words
 
-    def _int8_head(self) -> dict[str, Array] | None:
-        return self.variables["params"].get(HEAD, {}).get(int8.INT8)
-
     def output_vectors(self, ids: Array) -> Array:
         """A subword's logit is the product of its vector with a decoder state."""
         return self._output_table()(ids)
@@ -188,7 +184,7 @@ class T5(nn.Module):
     def logits(self, states: Array) -> Array:
         """Returns the logits over the whole vocabulary. Any adapter must have been merged."""
         flat = states.reshape(-1, states.shape[-1])
-        if head := self._int8_head():
+        if head := self.variables["params"].get(HEAD, {}).get(int8.INT8):
             flat = int8.matmul(flat, head)
         else:
             flat = turned_matmul(flat, self._output_table().embedding)
@@ -217,11 +213,7 @@ class T5(nn.Module):
         return -cross_entropy(bias.added_to(logits) if bias else logits, batch["targets"])
 
     def start(self, batch: T5Batch, beams: int, length: int) -> tuple[Any, Any]:
-        memories, bias = self._memories(batch)
-        # Every step reads these. XLA cannot update bfloat16 in place, so the cache stays float32.
-        if self._int8_head() and has_native("bfloat16"):
-            memories = jax.tree.map(lambda x: x.astype(jnp.bfloat16), memories)
-        return kv.start(memories, bias, beams, length)
+        return kv.start(*self._memories(batch), beams, length)
 
     def step(self, shared: Any, own: Any, tokens: Array, position: Array) -> tuple[Array, Any, Any]:
         states, cache, own = self._decode(shared, own, self.words(tokens), position)

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from absl.flags import FLAGS
 
 from paracore.errors import InputError
 
@@ -43,16 +44,26 @@ def test_explain_shows_rules_and_no_heavy_library_is_imported():
 
 
 @pytest.mark.parametrize(
-    ("verb", "flags", "message"),
+    ("name", "flags", "message"),
     [
         ("paraphrase", [], "either --text or --input"),
-        ("paraphrase", ["--input=absent.txt"], "absent.txt"),
         ("paraphrase", ["--text=Hello.", "--model=absent"], "absent is neither"),
         ("paraphrase", ["--input=-", "--template=(S(NP)"], "never closed"),
         ("paraphrase", ["--text=Hi there.", "--include=hi", "--exclude=Hi"], "both banned"),
         ("paraphrase", ["--text=Hi there.", "--min_quality=2"], "from 0 to 1"),
         ("paraphrase", ["--text=Hi there.", "--order=a b"], "cannot read --order"),
         ("judge", [], "give --input"),
+    ],
+)
+def test_bad_usage_is_an_input_error(verb, name, flags, message):
+    with pytest.raises(InputError, match=message):
+        verb(name, *flags)
+
+
+@pytest.mark.parametrize(
+    ("verb", "flags", "message"),
+    [
+        ("paraphrase", ["--input=absent.txt"], "absent.txt"),
         ("prepare", ["--input=a.tsv"], "--output"),
         ("train", [], "name a config"),
         ("train", [f"--config={SAMPLE.parents[1]}/configs/sow.py", "--config.stepz=1"], "stepz"),
@@ -109,6 +120,15 @@ def test_evaluate_scores_another_systems_file(verb, tmp_path):
     flags = [f"--outputs={outputs}", "--limit=12", "--format=json"]
     report = json.loads(verb("evaluate", f"--input={SAMPLE}", *flags))
     assert report["bleu"] == pytest.approx(100) and report["copy_bleu"] < 60
+
+
+def test_evaluate_is_exact_by_default_on_every_processor(verb, monkeypatch):
+    def stop(model, sow, tools):
+        raise InputError(f"loaded in {FLAGS.precision}")
+
+    monkeypatch.setattr("sowreap.Paraphraser", stop)
+    with pytest.raises(InputError, match="loaded in float32"):
+        verb("evaluate", f"--input={SAMPLE}")
 
 
 def test_help_lists_the_controls_and_the_model_flags(launch):

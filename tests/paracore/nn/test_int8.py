@@ -2,6 +2,7 @@ import jax
 import numpy as np
 import pytest
 
+from paracore.errors import InputError
 from paracore.nn import int8, precision, t5
 from paracore.nn.layout import for_inference
 from paracore.search.interfaces import FlaxStepModel
@@ -52,3 +53,17 @@ def test_a_network_that_is_not_pretrained_stays_exact():
 def test_auto_picks_int8_only_where_it_is_native(monkeypatch, has_vnni, chosen):
     monkeypatch.setattr(precision, "__cpu_features__", {"AVX512VNNI": has_vnni})
     assert precision.resolved("auto") == chosen and precision.resolved("bfloat16") == "bfloat16"
+
+
+def test_an_accelerator_never_gets_int8(monkeypatch):
+    monkeypatch.setattr(precision, "__cpu_features__", {"AVX512VNNI": True})
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    assert precision.resolved("auto") == "float32"
+    with pytest.raises(InputError, match="on a GPU, give bfloat16"):
+        precision.resolved("int8")
+
+
+def test_a_product_can_be_debugged_without_jit():
+    x = np.eye(4, dtype="f")
+    with jax.disable_jit():
+        np.testing.assert_allclose(int8.matmul(x, int8.quantised(x)), x, atol=1e-5)
