@@ -15,9 +15,6 @@ _PER_LEVEL, _CROWDING = 0.25, 6.0
 # Once all but a third of a batch's rows are done, those go on alone. That takes a second loop to
 # compile, and gains nothing with so few hypotheses that reading the weights is the cost.
 _LATE_SHARE, _FEW_HYPOTHESES = 1 / 3, 64
-# Every step reads the whole cache, and most outputs need much less than their bucket's length. So
-# past this length, a search begins with a short cache, in a loop of its own.
-_SHORT = 32
 _BLOCK = 64  # The best subwords are sought in two stages, among blocks this wide.
 
 
@@ -159,10 +156,6 @@ def _only(chosen: Array, tree: Any) -> Any:
     return jax.tree.map(lambda x: x[chosen] if x.ndim and len(x) > 1 else x, tree)
 
 
-def _padded(x: Array, like: Any) -> Array:
-    return jnp.pad(x, [(0, new - old) for old, new in zip(x.shape, like.shape, strict=True)])
-
-
 def run_search(
     model: StepModel,
     constraint: SearchConstraint,
@@ -176,27 +169,18 @@ def run_search(
     `batch["limit"]` counts the end marker and is at most `length`. Sampling reads `batch["seed"]`.
     """
 
-    def run(batch: SearchBatch, loop: _Loop, left: int, end: int = length) -> _Loop:
+    def run(batch: SearchBatch, loop: _Loop, left: int) -> _Loop:
         step = functools.partial(_step, model, constraint, search, params, batch)
-        return jax.lax.while_loop(
-            lambda loop: ((~loop.done).sum() > left) & (loop.position < end), step, loop
-        )
+        return jax.lax.while_loop(lambda loop: (~loop.done).sum() > left, step, loop)
 
     rows, beams = len(batch["limit"]), search.beams
     zeros = jnp.zeros((rows, beams))
     nothing = Found(jnp.zeros((rows, beams, length), jnp.int32), zeros - jnp.inf, zeros)
     first_ranks = zeros if search.top_k else nothing.rank.at[:, 0].set(0)
-    early = (length + 2 * _SHORT) // 4 if length > _SHORT and model.can_grow else length
-    shared, own = model.start(params, batch, beams, early)
+    shared, own = model.start(params, batch, beams, length)
     live = _Live(nothing._replace(rank=first_ranks), own, constraint.start(batch, beams))
-    loop = _Loop(jnp.int32(0), shared, live, nothing, batch["limit"] == 0)
     late = int(rows * _LATE_SHARE) if rows * beams > _FEW_HYPOTHESES else 0
-    if early < length:
-        loop = run(batch, loop, late, early)
-        whole = jax.eval_shape(lambda: model.start(params, batch, beams, length))
-        shared, own = jax.tree.map(_padded, (loop.shared, loop.live.own), whole)
-        loop = loop._replace(shared=shared, live=loop.live._replace(own=own))
-    loop = run(batch, loop, late)
+    loop = run(batch, _Loop(jnp.int32(0), shared, live, nothing, batch["limit"] == 0), late)
     if not late:
         return loop.finished
     chosen = jnp.argsort(loop.done)[:late]

@@ -42,10 +42,6 @@ class Guided:
     def end_id(self) -> int:
         return self.model.end_id
 
-    @property
-    def can_grow(self) -> bool:
-        return self.model.can_grow
-
     def start(self, params: Any, batch: Any, beams: int, length: int) -> tuple[Any, Any]:
         names = (name for name in batch if PLAIN + name in batch)
         twins = {name: jnp.stack([batch[name], batch[PLAIN + name]], 1) for name in names}

@@ -33,10 +33,6 @@ class StepModel(Protocol):
     @property
     def end_id(self) -> int: ...
 
-    @property
-    def can_grow(self) -> bool:
-        """Tells whether padding its state with zeros gives that room for more steps."""
-
     def start(self, params: Any, batch: Any, beams: int, length: int) -> tuple[Any, Any]:
         """Encodes the batch; returns `shared` and `own`, with room for `length` steps."""
 
@@ -53,7 +49,6 @@ class FlaxStepModel:
     module: nn.Module
     start_id: int
     end_id: int
-    can_grow: bool = False
 
     def start(self, params: Any, *args: Any) -> Any:
         return self.module.apply({"params": params}, *args, method="start")

@@ -18,7 +18,6 @@ _FEWEST_HYPOTHESES, _HYPOTHESES_PER_CORE = 16, 8
 
 class PreEncodedModel(TextModel[J]):
     network: t5.T5
-    can_grow = True
     encoder_fields: tuple[str, ...] = ("ids",)  # The inputs that the encoder reads.
 
     @functools.cached_property

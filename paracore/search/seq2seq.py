@@ -29,7 +29,6 @@ class Seq2Seq(abc.ABC, Generic[J]):
     buckets: Sequence[int] = (32, 64, 128, 256, 512)  # They are few, as a search compiles slowly.
     subwords_per_batch = 4096  # The most subwords in one device's batch, counting all beams.
     most_hypotheses: int | None = None  # The most rows in it, counted likewise.
-    can_grow = False  # See `StepModel`.
     base: Any = None
 
     def __init__(self, network: nn.Module):
@@ -44,7 +43,7 @@ class Seq2Seq(abc.ABC, Generic[J]):
         return examples
 
     def step_model(self) -> StepModel:
-        return FlaxStepModel(self.network, self.start_id, self.end_id, self.can_grow)
+        return FlaxStepModel(self.network, self.start_id, self.end_id)
 
     @property
     def identity(self) -> str:

@@ -28,7 +28,6 @@ CHAIN = np.array([[1, 0, 0, 0], [0.3, 0.36, 0.34, 0], [0.9, 0.06, 0.04, 0], [0.0
 
 class Markov:
     start_id, end_id = START, END
-    can_grow = False
 
     def start(self, params, batch, beams, length):
         return (), ()
@@ -159,29 +158,6 @@ def test_late_rows_that_go_on_alone_find_the_same(tiny):
     )
     assert [len(own) for own in narrowed] == [0, 3, 0, 0] * 6
     assert [h.ids for own in narrowed for h in own] == [h.ids for own in plain for h in own]
-
-
-def test_a_cache_that_grows_during_the_search_finds_the_same(make_t5):
-    class EndAtForty(SearchConstraint):
-        def start(self, batch, beams):
-            return jnp.zeros((len(batch["limit"]), beams), int)
-
-        def adjust(self, batch, steps, log_probs):
-            return log_probs.at[..., t5.EOS].set(jnp.where(steps == 40, 99, -jnp.inf))
-
-        def advance(self, batch, steps, tokens):
-            return steps + 1
-
-    network, params = t5.load_t5(make_t5()[0])
-    grown, whole = (
-        Decoder(FlaxStepModel(network, t5.PAD, t5.EOS, can_grow), EndAtForty(), 128)(
-            devices.replicate(params), [{"ids": [9, 40, 41, 200, 1], "limit": 50}], Search(2, 2)
-        )[0]
-        for can_grow in (True, False)
-    )
-    assert [len(h.ids) for h in grown] == [40, 40]
-    assert [h.ids for h in grown] == [h.ids for h in whole]
-    assert [h.log_prob for h in grown] == pytest.approx([h.log_prob for h in whole], abs=1e-3)
 
 
 def test_greedy_t5_equals_transformers(make_t5):

@@ -52,7 +52,6 @@ class Babbler:
     """Logits that depend on the last subword, the position and the row's seed."""
 
     start_id, end_id = 0, END
-    can_grow = False
 
     def start(self, params, batch, beams, length):
         return batch["seed"], ()
