@@ -15,8 +15,10 @@ from jax.extend.core import Primitive
 from jax.extend.mlir import ir
 from jax.extend.mlir.dialects import stablehlo
 from jax.interpreters import mlir
+from numpy._core._multiarray_umath import __cpu_features__
 
 INT8 = "int8"  # It names the precision, and a rounded kernel among a layer's parameters.
+HAS_VNNI = bool(__cpu_features__.get("AVX512VNNI"))
 _LARGEST, _UNSIGNED_ZERO = 127, 128
 _BLOCK = 64  # This many columns are rotated together. More would cost time and gain no accuracy.
 
@@ -56,9 +58,21 @@ def quantised(turned: np.ndarray) -> dict[str, np.ndarray]:
     return {"bytes": (whole + _UNSIGNED_ZERO).astype(np.uint8), "steps": steps[:, 0]}
 
 
+def _unsigned_sums(whole: jax.Array, unsigned: jax.Array) -> jax.Array:
+    """Puts the kernel on the left, to avoid repacking it."""
+    sums = jax.lax.optimization_barrier(_product.bind(unsigned, whole.astype(jnp.int8))).T
+    return sums - _UNSIGNED_ZERO * whole.sum(1, keepdims=True)
+
+
+def _signed_sums(whole: jax.Array, unsigned: jax.Array) -> jax.Array:
+    """Gives the same sums, five times as fast where there is no VNNI."""
+    signed = jax.lax.optimization_barrier((unsigned ^ _UNSIGNED_ZERO).view(jnp.int8))
+    return jnp.einsum("nd,ed->ne", whole.astype(jnp.int8), signed, preferred_element_type=jnp.int32)
+
+
 @jax.jit
 def matmul(x: jax.Array, kernel: dict[str, jax.Array]) -> jax.Array:
-    """Multiplies `x` [N, D] by a `quantised` kernel. That goes on the left, to avoid repacking."""
+    """Multiplies `x` [N, D] by a `quantised` kernel."""
     whole, steps = _rounded(x)
-    sums = jax.lax.optimization_barrier(_product.bind(kernel["bytes"], whole.astype(jnp.int8))).T
-    return (sums - _UNSIGNED_ZERO * whole.sum(1, keepdims=True)) * steps * kernel["steps"]
+    sums = (_unsigned_sums if HAS_VNNI else _signed_sums)(whole, kernel["bytes"])
+    return sums * steps * kernel["steps"]

@@ -9,10 +9,9 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-from numpy._core._multiarray_umath import __cpu_features__
 
 from paracore.errors import InputError
-from paracore.nn.int8 import INT8
+from paracore.nn.int8 import HAS_VNNI, INT8
 
 PRECISIONS = ("float32", "bfloat16")
 FASTEST = "auto"  # This picks a precision by the processor.
@@ -32,7 +31,7 @@ def resolved(precision: str) -> str:
         raise InputError(f"precision int8 is for CPUs; on a {device.upper()}, give bfloat16")
     if precision != FASTEST:
         return precision
-    return INT8 if device == "cpu" and __cpu_features__.get("AVX512VNNI") else "float32"
+    return INT8 if device == "cpu" and HAS_VNNI else "float32"
 
 
 def narrowed(params: Any, precision: str) -> Any:

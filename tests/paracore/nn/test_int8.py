@@ -32,6 +32,16 @@ def test_the_largest_bytes_do_not_saturate_and_zeros_stay_zero():
     np.testing.assert_allclose(int8.matmul(x, int8.quantised(x)), x @ x.T, rtol=1e-4, atol=1e-9)
 
 
+def test_processors_with_and_without_vnni_get_the_same_product(monkeypatch):
+    rng = np.random.default_rng(0)
+    x, kernel = rng.normal(size=(16, 768)), int8.quantised(rng.normal(size=(40, 768)))
+    found = []
+    for has_vnni in (True, False):
+        monkeypatch.setattr(int8, "HAS_VNNI", has_vnni)
+        found.append(int8.matmul.__wrapped__(x, kernel))
+    np.testing.assert_array_equal(*found)
+
+
 @pytest.mark.parametrize("tied", [True, False])
 def test_t5_takes_nearly_the_same_step(make_t5, tied):
     network, params = t5.load_t5(make_t5(tie_word_embeddings=tied)[0])
@@ -51,12 +61,12 @@ def test_a_network_that_is_not_pretrained_stays_exact():
 
 @pytest.mark.parametrize(("has_vnni", "chosen"), [(True, "int8"), (False, "float32")])
 def test_auto_picks_int8_only_where_it_is_native(monkeypatch, has_vnni, chosen):
-    monkeypatch.setattr(precision, "__cpu_features__", {"AVX512VNNI": has_vnni})
+    monkeypatch.setattr(precision, "HAS_VNNI", has_vnni)
     assert precision.resolved("auto") == chosen and precision.resolved("bfloat16") == "bfloat16"
 
 
 def test_an_accelerator_never_gets_int8(monkeypatch):
-    monkeypatch.setattr(precision, "__cpu_features__", {"AVX512VNNI": True})
+    monkeypatch.setattr(precision, "HAS_VNNI", True)
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
     assert precision.resolved("auto") == "float32"
     with pytest.raises(InputError, match="on a GPU, give bfloat16"):
