@@ -14,9 +14,9 @@ import pytest
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "input_pipeline" / "sample.tsv"
 
+os.environ.setdefault("JAX_PLATFORMS", "cpu")
 # No library may go looking for a cloud it runs on.
 os.environ |= {
-    "JAX_PLATFORMS": "cpu",
     "TPU_SKIP_MDS_QUERY": "1",
     "NO_GCE_CHECK": "true",
     "AWS_EC2_METADATA_DISABLED": "true",

@@ -127,7 +127,7 @@ def tiny(request, make_t5):
     examples = [
         {"ids": rng.integers(3, 50, n), "order": rng.permutation(n), "limit": 9} for n in (3, 9, 14)
     ]
-    return model, devices.replicate(params), jax.jit(logits), examples
+    return model, devices.replicate(params), jax.jit(devices.in_full_precision(logits)), examples
 
 
 def test_cached_decoding_equals_uncached_whatever_the_padding_and_batch(tiny):
