@@ -107,7 +107,7 @@ def test_two_processes_and_four_devices_match_one(launch, straight, tmp_path):
         saved = Checkpoints(tmp_path, "latest").step()
         assert all(f"stopped at step {saved} and saved" in message for message in messages)
         assert ("resuming" in messages[1]) == (step != 2)
-    four = os.environ | {"JAX_NUM_CPU_DEVICES": "4"}
+    four = os.environ | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "4"}
     done = launch("train", *flags, "--config.accumulate=2", env=four)
     assert done.returncode == 0, done.stderr
     assert_same_run(tmp_path, straight[0])

@@ -173,6 +173,6 @@ def test_greedy_t5_equals_transformers(make_t5):
 def test_four_devices_decode_an_uneven_batch():
     chosen = f"{__file__}::test_cached_decoding_equals_uncached_whatever_the_padding_and_batch"
     command = [sys.executable, "-m", "pytest", "-q", chosen, "-k", "not t5"]
-    four = os.environ | {"JAX_NUM_CPU_DEVICES": "4"}
+    four = os.environ | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "4"}
     done = subprocess.run(command, env=four, capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout
