@@ -49,6 +49,7 @@ _EXPERIMENT = flags.DEFINE_enum("experiment", None, list(_EXPERIMENTS), "The pap
 _PARTS = flags.DEFINE_list("parts", None, "The experiment's parts to run; by default all.")
 _OUTPUT = flags.DEFINE_string("output", None, "The experiment's folder.")
 _RUNS = flags.DEFINE_string("runs", None, "A folder of training runs, named after their configs.")
+_SHIPPED = flags.DEFINE_bool("shipped", True, "Give the shipped models rows in the experiment.")
 _RECORDS = flags.DEFINE_string("records", None, "Training records, for the plots' histograms.")
 _PER_INPUT = flags.DEFINE_integer(
     "per_input", None, "Sample so many free constraints for each input.", lower_bound=1
@@ -122,7 +123,7 @@ def main() -> None:
         return
     values = functools.cache(_training_values) if _RECORDS.value else None
     systems, seed = (
-        evaluation.systems(_RUNS.value, chosen.sow, chosen.tools),
+        evaluation.systems(_RUNS.value, chosen.sow, chosen.tools, _SHIPPED.value),
         search_flags.options().seed,
     )
     folder = files.local_folder(_OUTPUT.value or "", "--output")

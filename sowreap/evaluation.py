@@ -61,14 +61,17 @@ def system(paraphraser: Paraphraser, family: str, expander: Folder | None = None
     return bench.System(f"{family} {resolved(paraphraser.tools.precision)} {described!r}", load)
 
 
-def systems(runs: str | None, sow: Folder | None, tools: Tools) -> dict[str, bench.System]:
-    """Returns the shipped models and the runs in a folder, by the names of their configs."""
+def systems(
+    runs: str | None, sow: Folder | None, tools: Tools, with_shipped: bool = True
+) -> dict[str, bench.System]:
+    """Returns the runs in a folder and the shipped models, by the names of their configs."""
     if runs and not Path(runs).is_dir():
         raise InputError(f"--runs names {runs}, which is not a folder")
     found = {path.name: path for path in Path(runs).iterdir() if path.is_dir()} if runs else {}
     if "scpn_parses" not in found:
         found.pop("scpn", None)  # SCPN cannot run without its expander.
-    models = dict.fromkeys(_SHIPPED, found.get(JOINT, registry.AUTO))
+    both = found.get(JOINT, registry.AUTO if with_shipped else None)
+    models = dict.fromkeys(_SHIPPED, both) if both else {}
     models |= {name: found[name] for name in (*_BASELINES, *_SHIPPED) if name in found}
     return {
         name: system(

@@ -151,7 +151,9 @@ def compliance(bench: Bench) -> str:
 
 def rule_examples(bench: Bench) -> str:
     """Writes the best output made by several rules, for each of the first inputs that have one."""
-    chained = ((r, [p for p in r.paraphrases if len(p.rules) > 1]) for r in _ten(bench, "reap_t5"))
+    name = next(filter(bench.has, reversed(_MODELS)), None)
+    results = _ten(bench, name) if name else []
+    chained = ((r, [p for p in r.paraphrases if len(p.rules) > 1]) for r in results)
     examples = [
         "\n    ".join(["", result.source, *(f"  {rule}" for rule in found[0].rules), found[0].text])
         for result, found in chained

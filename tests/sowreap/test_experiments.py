@@ -84,6 +84,12 @@ def test_sow_reaps_experiments_are_written_and_decoded_once(run, tmp_path, caplo
     assert run(sowreap.PARTS, ["reap_t5", "reap", "transformer"]) == (text, decoded)
 
 
+@pytest.mark.parametrize("names", [["reap"], []])
+def test_sow_reaps_experiments_need_no_shipped_model(run, names):
+    text, _ = run(sowreap.PARTS, names)
+    assert "T5" not in text and ("X Y -> Y X" in text) == bool(names)
+
+
 def test_sow_reap_is_decoded_as_the_baseline_that_it_is_compared_with(make_suite, tmp_path):
     searches = {"reap": set(), "transformer": set()}
 

@@ -79,6 +79,12 @@ def test_scpn_without_its_expander_is_left_out(tmp_path):
     assert set(evaluation.systems(str(tmp_path), None, Tools())) == {"reap_t5", "cpgn_t5"}
 
 
+def test_an_experiment_can_leave_out_the_shipped_models_and_keep_the_users_own(tmp_path):
+    assert not evaluation.systems(str(tmp_path), None, Tools(), with_shipped=False)
+    (tmp_path / "cpgn_t5").symlink_to(CPGN_WEIGHTS)
+    assert set(evaluation.systems(str(tmp_path), None, Tools(), with_shipped=False)) == {"cpgn_t5"}
+
+
 def test_an_experiment_uses_the_sow_among_its_runs(tmp_path):
     (tmp_path / "sow").mkdir()
     with pytest.raises(InputError, match="sow is neither an exported model"):
