@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cpgn_jax import Request
+from cpgn_jax import Request, catalogue
 from paracore.syntax.templates import Template, read_template
 from paracore.text.tokens import tokenize
 
@@ -102,6 +102,16 @@ def test_a_sentence_is_offered_only_templates_that_suit_it_each_with_an_example(
     assert fronted in suited and not any("(SQ" in template for template in suited)
     [parse] = parser.parse([tokenize(suited[fronted])])
     assert str(Template.of(parse.tree).top(2)) == fronted
+
+
+def test_nearly_all_of_the_training_data_has_a_template_with_an_example(model):
+    shares = model.templates()
+    assert sum(shares.get(own, 0) for own in catalogue.examples()) > 0.97 * sum(shares.values())
+
+
+def test_a_question_is_offered_its_clause_in_front(model):
+    suited = model.templates("Do they close the pool if it rains?")
+    assert "(ROOT(SQ(SBAR)(,)(VBP)(NP)(VP)(.)))" in suited
 
 
 def test_a_model_of_full_trees_warns_of_a_shallow_template(model, monkeypatch, caplog):
