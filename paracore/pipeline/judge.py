@@ -13,6 +13,9 @@ from paracore.text.tokens import MAX_TOKENS, tokenize
 
 Found = Sequence[tuple[Pool, Candidate]]
 
+_DISOBEYED = "did not obey {}"
+WRONG_LENGTH = _DISOBEYED.format("length")
+
 
 def _changed(pool: Pool, candidate: Candidate) -> str | None:
     """Names what the candidate fails to keep of the source, or says that it changes nothing."""
@@ -38,7 +41,7 @@ def fault(pool: Pool, candidate: Candidate) -> str | None:
     if not pool.options.nohard:
         for name, holds in controls.held(pool.controls, segment.written, candidate.styled).items():
             if not holds:
-                return f"did not obey {name}"
+                return _DISOBEYED.format(name)
         if hard and (strain := rules.strain(segment.natural, text, hard)):
             return strain
     if pool.is_analysed and len(tokenize(text)) > MAX_TOKENS:
@@ -57,7 +60,7 @@ def _within_rules(found: Found) -> Found:
         if candidate.text in pool.faulted:
             continue
         if broken := fault(pool, candidate):
-            pool.faulted.add(candidate.text)
+            pool.faulted[candidate.text] = candidate
             pool.rejected[broken] += 1
         else:
             pool.judged.add(tuple(candidate.words))
@@ -93,6 +96,7 @@ def judge(found: Found, tools: Tools) -> None:
     scores = qualities([(pool, candidate.text) for pool, candidate in kept], tools.judge)
     for (pool, candidate), quality in zip(kept, scores, strict=True):
         candidate.quality = quality
+        pool.best_quality = max(pool.best_quality, quality)
         if quality >= pool.min_quality:
             pool.passed.append(candidate)
             passed.append((pool, candidate))

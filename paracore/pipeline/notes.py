@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from paracore.pipeline.controls import MIN_QUALITY, enforced
+from paracore.pipeline.judge import WRONG_LENGTH
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.requests import fewest_words
 from paracore.search.hard_controls import HardControls
@@ -10,6 +11,7 @@ from paracore.text.patterns import words_in
 from paracore.text.tokens import MAX_TOKENS
 
 _SHORTER, _LONGER = 0.85, 1.25  # The lengths that are usually within reach, relative to a source's.
+_SIMILAR = (0.85, 0.95)  # The similarities that are usually within reach.
 
 Range = tuple[int, int]
 Obstacle = tuple[str, str]  # What a control demands, and a way round it.
@@ -61,29 +63,34 @@ def _wrong_words(hard: HardControls, text: str) -> Iterator[Obstacle]:
         yield f"without {_named(banned)}", "banning fewer words" if banned[1:] else "another word"
 
 
+def _keeping(kept: Sequence[object]) -> Obstacle:
+    named = _named(kept)
+    return f"that keeps {named}", "keeping fewer words" if " " in named else "letting it change"
+
+
 def _obstacles(text: str, pools: Sequence[Pool], pool: Pool) -> Iterator[Obstacle]:
     """Yields what may have kept one sentence from an answer, the likeliest first."""
     hard, sentence = pool.hard_controls, pool.segment.written
     fewest, most = _reach(pool)
     low, high = hard.length or (fewest, most)
+    if pool.best_quality >= MIN_QUALITY:
+        yield f"of quality {pool.min_quality:g}", "a lower min_quality"
     if high < fewest or low > most:
         yield _length(text, pools, hard.length)
     yield from _wrong_words(hard, sentence)
     if not low <= len(sentence.split()) <= high and hard.length:
         yield _length(text, pools, hard.length)
-    if pool.min_quality > MIN_QUALITY:
-        yield f"of quality {pool.min_quality:g}", "a lower min_quality"
     if low > fewest or high < most:
         yield _length(text, pools, hard.length)
     if "template" in pool.controls or "exemplar" in pool.controls:
         yield "in that shape", "another shape"
     if "order" in pool.controls or "follow" in pool.controls:
         yield "in that order", "another order"
-    if "similarity" in pool.controls:
-        yield "of that similarity", "a value from 0.85 to 0.95"
+    if not _SIMILAR[0] <= pool.controls.get("similarity", _SIMILAR[0]) <= _SIMILAR[1]:
+        yield "of that similarity", "a value from {} to {}".format(*_SIMILAR)
     if kept := [*(span for span in hard.protect if span in sentence), *hard.include]:
-        yield f"that keeps {_named(kept)}", "keeping fewer words"
-    if hard.length:
+        yield _keeping(kept)
+    if pool.rejected[WRONG_LENGTH]:
         yield _length(text, pools, hard.length)
 
 
@@ -100,13 +107,11 @@ def _shortfall(text: str, pools: Sequence[Pool], pool: Pool) -> Iterator[str]:
         why = f"of the other candidates, {reasons}" if reasons else "there were no others"
         if not pool.chosen and not pool.must_change and pool.segment.is_short:
             why = "the text is too short to reword"
+        elif not pool.chosen and not pool.must_change and not pool.is_rewordable:
+            why = "the text is all a quotation, which is kept as it is"
         elif not pool.chosen:
             yield from _advice(_obstacles(text, pools, pool))
         yield f"found {len(pool.chosen)} of {pool.options.num}; {why}"
-
-
-def _is_stuck(pool: Pool) -> bool:
-    return pool.must_change and not pool.chosen
 
 
 def _text_obstacles(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> Iterator[Obstacle]:
@@ -118,7 +123,7 @@ def _text_obstacles(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> 
     if hard.exclude:  # The phrase arose where two new sentences meet.
         yield f"without {_named(hard.exclude)}", "another seed"
     if hard.protect:
-        yield f"that keeps {_named(hard.protect)}", "keeping fewer words"
+        yield _keeping(hard.protect)
 
 
 def shortfalls(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> list[str]:
@@ -130,9 +135,9 @@ def shortfalls(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> list[
     if not prose:
         return ["the text has no words to reword"]
     notes = []
-    if broken and not any(map(_is_stuck, prose)):
+    if broken and not any(pool.is_stuck for pool in prose):
         notes = _advice(_text_obstacles(text, pools, broken))
-    for number, pool in sorted(enumerate(prose, 1), key=lambda pair: not _is_stuck(pair[1])):
+    for number, pool in sorted(enumerate(prose, 1), key=lambda pair: not pair[1].is_stuck):
         place = f"sentence {number}: " if len(prose) > 1 else ""
         notes += (place + note for note in _shortfall(text, pools, pool))
     return notes

@@ -31,9 +31,10 @@ class Pool:
     qualities: dict[str, float] = dataclasses.field(default_factory=dict)  # Of the texts scored.
     edits: dict[Edit, float] = dataclasses.field(default_factory=dict)  # Each one's own quality.
     combined: set[tuple[Edit, ...]] = dataclasses.field(default_factory=set)  # The sets tried.
-    faulted: set[str] = dataclasses.field(default_factory=set)  # The texts that broke a rule.
+    faulted: dict[str, Candidate] = dataclasses.field(default_factory=dict)  # They broke a rule.
     judged: set[tuple[str, ...]] = dataclasses.field(default_factory=set)  # The word lists seen.
     rejected: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    best_quality: float = 0.0  # Among the candidates that broke no rule.
     passed: list[Candidate] = dataclasses.field(default_factory=list)
     chosen: list[Candidate] = dataclasses.field(default_factory=list)
 
@@ -58,6 +59,10 @@ class Pool:
     @functools.cached_property
     def must_change(self) -> bool:
         return self.hard_controls.forces_change(self.segment.written)
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.must_change and not self.chosen
 
     @property
     def is_analysed(self) -> bool:

@@ -68,13 +68,18 @@ def _useful(pool: Pool, candidates: Sequence[Candidate]) -> Iterator[tuple[Edit,
             yield edit, candidate.text
 
 
-def _combined(pool: Pool) -> Iterator[Candidate]:
-    """Yields the new texts that meet the controls, with those of the best edits first."""
+def _combinations(pool: Pool) -> list[tuple[Edit, ...]]:
+    """Returns the sets of good edits that can be made together, the likeliest to pass first."""
     ranked = sorted(pool.edits, key=pool.edits.__getitem__, reverse=True)
     kept = [edit for edit in ranked if pool.edits[edit] >= pool.min_quality][:_KEPT]
     sets = (own for size in range(_TOGETHER) for own in itertools.combinations(kept, size + 1))
     chances = {own: math.prod(pool.edits[edit] for edit in own) for own in sets if are_apart(own)}
-    for edits in sorted(chances, key=chances.__getitem__, reverse=True):
+    return sorted(chances, key=chances.__getitem__, reverse=True)
+
+
+def _combined(pool: Pool) -> Iterator[Candidate]:
+    """Yields the new texts that meet the controls, with those of the best edits first."""
+    for edits in _combinations(pool):
         if edits in pool.combined:
             continue
         pool.combined.add(edits)
@@ -82,6 +87,16 @@ def _combined(pool: Pool) -> Iterator[Candidate]:
             candidate = _candidate(pool, edits)
             if not judge.fault(pool, candidate):
                 yield candidate
+
+
+def best_of_each_length(pool: Pool) -> list[Candidate]:
+    """Returns a candidate for each length that the edits reach within the controls on words."""
+    best: dict[int, Candidate] = {}
+    for edits in _combinations(pool):
+        text = _text(pool, edits)
+        if len(text.split()) not in best and not _wrong_words(pool, text):
+            best[len(text.split())] = _candidate(pool, edits)
+    return list(best.values())
 
 
 def recombined(found: Found, scorer: Judge) -> Found:

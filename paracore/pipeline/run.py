@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from paracore.errors import InputError, isolating_errors, skipping_errors
-from paracore.pipeline import choose, decode, join, judge, recombine, share, split
+from paracore.pipeline import choose, decode, join, judge, rebalance, recombine, share, split
 from paracore.pipeline.base import BaseParaphraser
 from paracore.pipeline.controls import CONTROLS, Controls, enforced
 from paracore.pipeline.pool import Pool
@@ -75,6 +75,7 @@ class Pipeline(BaseParaphraser):
         return [(request, own) for (request, _), own in zip(checked, by_request, strict=True)]
 
     def _finish(self, begun: Sequence[_Begun]) -> list[Result]:
+        begun = [(r, rebalance.rebalanced(r.text, own, self.tools)) for r, own in begun]
         pools = [pool for _, own in begun for pool in own]
         decode.score_recombined(self.model, pools)
         self.describe(pools)

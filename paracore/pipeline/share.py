@@ -14,7 +14,7 @@ from paracore.pipeline.pool import Pool
 from paracore.pipeline.requests import fewest_words
 from paracore.syntax.templates import MARKS, Template
 from paracore.text.lexical import is_content_word
-from paracore.text.patterns import Pattern, find_whole, words_in
+from paracore.text.patterns import Pattern, Run, find_whole, words_in
 from paracore.text.sentences import split_sentences
 from paracore.text.style import Style
 from paracore.text.tokens import MAX_TOKENS
@@ -68,6 +68,37 @@ def _parts(pattern: Pattern, places: Sequence[int]) -> Iterator[tuple[int, Patte
         own = slice(places.index(place), places.index(place) + places.count(place))
         opens, closes = pattern.opens and place == places[0], pattern.closes and place == places[-1]
         yield place, Pattern(pattern.runs[own], opens, closes, pattern.typed[own])
+
+
+def _parts_as_found(
+    pattern: Pattern, starts: Sequence[int], owners: Sequence[int]
+) -> Iterator[tuple[int, Pattern]]:
+    """Cuts a pattern that the text matches already. `owners` has the sentence of each word.
+
+    A run that crosses into the next sentence must end the one and open the other.
+    """
+    pieces, opened, closed = list[tuple[int, Run, Run]](), set[int](), set[int]()
+    for run, typed, start in zip(pattern.runs, pattern.as_typed().runs, starts, strict=True):
+        own = owners[start : start + len(run)]
+        crossed = list(dict.fromkeys(own))
+        for place in crossed:
+            words = tuple(word for word, owner in zip(run, own, strict=True) if owner == place)
+            pieces.append((place, words, typed if words == run else words))
+        opened.update(crossed[1:])
+        closed.update(crossed[:-1])
+    places, runs, spelt = zip(*pieces, strict=True)
+    for place, part in _parts(dataclasses.replace(pattern, runs=runs, typed=spelt), places):
+        opens, closes = part.opens or place in opened, part.closes or place in closed
+        yield place, dataclasses.replace(part, opens=opens, closes=closes)
+
+
+def _included(
+    pattern: Pattern, pools: Sequence[Pool], encoder: WordEncoder
+) -> Iterator[tuple[int, Pattern]]:
+    words = [words_in(pool.segment.written) for pool in pools]
+    if starts := pattern.starts(list(itertools.chain(*words))):
+        return _parts_as_found(pattern, starts, [i for i, own in enumerate(words) for _ in own])
+    return _parts(pattern, _places(pattern, pools, encoder))
 
 
 def _guides(follow: str, pools: Sequence[Pool], encoder: WordEncoder) -> dict[int, str]:
@@ -137,7 +168,7 @@ def _placed(text: str, pools: Sequence[Pool], encoder: WordEncoder) -> list[Cont
     whole = pools[0].text_controls
     shares = [{name: x for name, x in whole.items() if name not in _PLACED} for _ in pools]
     for pattern in whole.get("include", ()):
-        for place, part in _parts(pattern, _places(pattern, pools, encoder)):
+        for place, part in _included(pattern, pools, encoder):
             shares[place]["include"] = (*shares[place].get("include", ()), part)
     if "follow" in whole:
         for place, guide in _guides(whole["follow"], pools, encoder).items():

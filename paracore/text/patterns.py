@@ -86,7 +86,11 @@ class Pattern:
 
     def matches(self, words: Sequence[str]) -> bool:
         """Tells whether `words`, as `words_in` returns them, match the pattern, ignoring case."""
-        text, start = _lowered(words), 0
+        return self.starts(words) is not None
+
+    def starts(self, words: Sequence[str]) -> list[int] | None:
+        """Returns where each run starts in the first match with `words`, if there is one."""
+        text, start, found = _lowered(words), 0, []
         for index, run in enumerate(map(_lowered, self.runs)):
             last = len(text) - len(run)
             if self.closes and index == len(self.runs) - 1:
@@ -95,9 +99,10 @@ class Pattern:
                 last = min(last, 0)
             places = (i for i in range(start, last + 1) if text[i : i + len(run)] == run)
             if (place := next(places, None)) is None:
-                return False
+                return None
+            found.append(place)
             start = place + len(run)
-        return True
+        return found
 
 
 def find_whole(span: str, text: str, flags: int = 0) -> list[tuple[int, int]]:

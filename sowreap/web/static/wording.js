@@ -34,5 +34,6 @@ export function explainNotes(notes) {
   if (obstacle) return asSentence(obstacle[0]);
   if (all.includes("English")) return "This does not seem to be English, so it stays as it is.";
   if (all.includes("too short")) return "This is too short to reword, so it stays as it is.";
+  if (all.includes("all a quotation")) return "This is a quotation, so it stays as it is.";
   return "No good paraphrase was found, so it stays as it is. Try another strength.";
 }

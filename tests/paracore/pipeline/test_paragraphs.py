@@ -96,11 +96,47 @@ def test_a_length_is_the_whole_texts(answer):
     script = {A: [NEW_A], B: [NEW_B], C: [NEW_C]}
     [found] = answer(script, length=24).paraphrases
     assert found.text == f"{NEW_A} {NEW_B} {C}" and found.constraints == {"length": True}
-    result = answer(script, length=25)
+    result = answer({A: [NEW_A], B: [NEW_B]}, length=25)
     assert not result.paraphrases and result.notes[0] == (
         "sentence 1: no natural paraphrase of 10 words, its share of 25 words; "
         "try the range 21 to 30 for the whole text"
     )
+
+
+@pytest.mark.parametrize("length", [28, "28-40"])
+def test_other_sentences_make_up_for_one_that_cannot_meet_its_share(answer, length):
+    result = answer({A: [NEW_A], C: [NEW_C]}, f"- {A}\n- {B} {C}", length=length)
+    [found] = result.paraphrases
+    assert found.text == f"- {NEW_A}\n- {B} {NEW_C}" and found.constraints == {"length": True}
+    assert found.quality == 0.8 and 0 < found.similarity < 1
+
+
+def test_a_new_share_is_met_by_good_edits_alone_and_keeps_the_other_controls(scripted):
+    spoilt = "The guests left the zoo because it rained."
+    script = {A: [spoilt, A.replace("the hotel", "there")]}
+    model = scripted(script, lambda output: 0.1 if "zoo" in output else 0.8)
+
+    def texts(**controls):
+        [result] = model.paraphrase(f"{C} {A}", length="1-15", **controls)
+        return [own.text for own in result.paraphrases]
+
+    assert texts(protect="the hotel") == [f"{C} {A.replace('old ', '')}"]
+    assert texts(protect=["old", "the hotel"]) == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "parts"),
+    [
+        ("* the * the * the * the *", ["* the * the *", "the", "the"]),
+        ("it rained. Their car", ["* it rained $", "Their car *", ""]),
+        ("the * home a * village $", ["the *", "* home $", "a * village $"]),
+    ],
+)
+def test_a_pattern_that_the_text_matches_stays_where_it_is(pools, answer, pattern, parts):
+    found = pools(include=pattern)
+    assert ["".join(map(str, pool.hard_controls.include)) for pool in found] == parts
+    [result] = answer({A: [A.replace("old", "elderly")]}, include=pattern).paraphrases
+    assert result.text == TEXT.replace("old", "elderly")
 
 
 def test_the_first_note_names_the_sentence_that_was_the_obstacle(answer):
@@ -152,10 +188,32 @@ def test_each_sentence_to_follow_guides_the_nearest(pools):
         ({"length": 20}, "of 20 words; try 8 to 11"),
         ({"length": 1}, "of 1 word; try 8 to 11"),
         ({"length": 10}, "of 10 words; try the range 8 to 11"),
-        ({"length": "8-11"}, "of 8 to 11 words; try a wider range"),
         ({"include": "hotel *"}, 'with "hotel *"; try its words in any place'),
-        ({"protect": "hotel", "min_quality": 0.95}, "of quality 0.95; try a lower min_quality"),
+        ({"protect": "hotel"}, 'that keeps "hotel"; try letting it change'),
+        ({"protect": "the hotel"}, 'that keeps "the hotel"; try keeping fewer words'),
+        ({"similarity": 0.5}, "of that similarity; try a value from 0.85 to 0.95"),
     ],
 )
 def test_a_sentence_with_no_answer_is_told_what_would_work(answer, controls, note):
     assert answer({}, A, **controls).notes[0] == f"no natural paraphrase {note}"
+
+
+def test_the_bar_is_blamed_only_if_it_stopped_a_candidate(answer):
+    asked = {"exclude": "old", "min_quality": 0.95}
+    assert answer({A: [A.replace("old", "elderly")]}, A, **asked).notes[0].endswith("min_quality")
+    assert answer({}, A, **asked).notes[0].endswith('without "old"; try another word')
+
+
+def test_a_wide_range_is_blamed_only_if_it_stopped_a_candidate(answer):
+    assert answer({A: ["Rain sent the guests away."]}, A, length="8-11").notes[0].endswith("range")
+
+
+@pytest.mark.parametrize("controls", [{"length": "1-100"}, {"similarity": 0.9}])
+def test_no_advice_repeats_the_request(answer, controls):
+    [note] = answer({}, A, **controls).notes
+    assert note.startswith("found 0 of 5")
+
+
+def test_a_quotation_is_named_as_the_obstacle(answer):
+    [note] = answer({}, f'"{A}"', protect="the hotel").notes
+    assert note.endswith("the text is all a quotation, which is kept as it is")

@@ -1,0 +1,83 @@
+"""Shares a paragraph's length anew, when a sentence has no paraphrase within its first share.
+
+Nothing more is decoded. Each sentence offers the lengths at which it has a passing candidate.
+"""
+
+import collections
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from paracore.pipeline import choose, judge, recombine
+from paracore.pipeline.candidate import Candidate
+from paracore.pipeline.pool import Pool
+from paracore.pipeline.tools import Tools
+from paracore.text.tokens import MAX_TOKENS
+
+
+def _count(candidate: Candidate) -> int:
+    return len(candidate.styled.split())
+
+
+def _with_share(pool: Pool, fewest: int, most: int) -> Pool:
+    return dataclasses.replace(
+        pool,
+        controls=pool.controls | {"length": (fewest, most)},
+        passed=[own for own in pool.passed if fewest <= _count(own) <= most],
+        faulted={},
+        rejected=pool.rejected.copy(),
+    )
+
+
+def _of_any_length(pool: Pool, tools: Tools) -> Pool:
+    """Returns a pool in which the candidates that missed the share have been judged again."""
+    if not pool.segment.is_prose:
+        return pool
+    (fewest, most), free = pool.controls["length"], _with_share(pool, 1, MAX_TOKENS)
+    del free.rejected[judge.WRONG_LENGTH]
+    others = [*pool.faulted.values(), *recombine.best_of_each_length(free)]
+    judge.judge([(free, own) for own in others if not fewest <= _count(own) <= most], tools)
+    return free
+
+
+def _of_length(free: Pool, count: int) -> Pool:
+    if not free.segment.is_prose:
+        return free
+    pool = _with_share(free, count, count)
+    pool.rejected += collections.Counter({judge.WRONG_LENGTH: len(free.passed) - len(pool.passed)})
+    pool.chosen = choose.choose(pool.passed, pool.source, pool.options.num, pool.strength)
+    return pool
+
+
+def _offers(pool: Pool) -> dict[int, float]:
+    """Returns the best score at each length. Leaving the sentence as it is scores 0."""
+    offers = {} if pool.must_change else {len(pool.segment.written.split()): 0.0}
+    for candidate in pool.passed:
+        score = choose.score(candidate, pool.source, [], pool.strength)
+        offers[_count(candidate)] = max(score, offers.get(_count(candidate), score))
+    return offers
+
+
+def _best_lengths(offers: Sequence[Mapping[int, float]], fewest: int, most: int) -> Sequence[int]:
+    """Returns the best-scoring lengths whose sum is in the range, or none if no sum is."""
+    best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0.0, ())}
+    for own in offers:
+        extended = sorted(
+            (score + gain, (*counts, count))
+            for score, counts in best.values()
+            for count, gain in own.items()
+        )
+        best = {sum(counts): (score, counts) for score, counts in extended}
+    return max((best[total] for total in best if fewest <= total <= most), default=(0.0, ()))[1]
+
+
+def rebalanced(text: str, pools: list[Pool], tools: Tools) -> list[Pool]:
+    """Returns pools with shares that all sentences can meet, or else the same pools."""
+    length = pools[0].text_controls.get("length")
+    if not length or len(pools) == 1 or not any(pool.is_stuck for pool in pools):
+        return pools
+    if pools[0].options.nofilter or pools[0].options.nohard:
+        return pools
+    free = [_of_any_length(pool, tools) for pool in pools]
+    rest = len(text.split()) - sum(len(pool.segment.written.split()) for pool in pools)
+    counts = _best_lengths(list(map(_offers, free)), length[0] - rest, length[1] - rest)
+    return list(map(_of_length, free, counts)) or pools
