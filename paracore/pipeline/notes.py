@@ -65,7 +65,8 @@ def _wrong_words(hard: HardControls, text: str) -> Iterator[Obstacle]:
 
 def _keeping(kept: Sequence[object]) -> Obstacle:
     named = _named(kept)
-    return f"that keeps {named}", "keeping fewer words" if " " in named else "letting it change"
+    advice = "keeping fewer words" if words_in(named)[1:] else "letting it change"
+    return f"that keeps {named}", advice
 
 
 def _obstacles(text: str, pools: Sequence[Pool], pool: Pool) -> Iterator[Obstacle]:
@@ -73,7 +74,7 @@ def _obstacles(text: str, pools: Sequence[Pool], pool: Pool) -> Iterator[Obstacl
     hard, sentence = pool.hard_controls, pool.segment.written
     fewest, most = _reach(pool)
     low, high = hard.length or (fewest, most)
-    if pool.best_quality >= MIN_QUALITY:
+    if MIN_QUALITY <= pool.best_quality < pool.min_quality:
         yield f"of quality {pool.min_quality:g}", "a lower min_quality"
     if high < fewest or low > most:
         yield _length(text, pools, hard.length)

@@ -7,11 +7,12 @@ import collections
 import dataclasses
 from collections.abc import Mapping, Sequence
 
-from paracore.pipeline import choose, judge, recombine
+from paracore.pipeline import choose, join, judge, recombine
 from paracore.pipeline.candidate import Candidate
 from paracore.pipeline.pool import Pool
 from paracore.pipeline.tools import Tools
 from paracore.text.tokens import MAX_TOKENS
+from paracore.types import Request
 
 
 def _count(candidate: Candidate) -> int:
@@ -61,23 +62,26 @@ def _best_lengths(offers: Sequence[Mapping[int, float]], fewest: int, most: int)
     """Returns the best-scoring lengths whose sum is in the range, or none if no sum is."""
     best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0.0, ())}
     for own in offers:
-        extended = sorted(
-            (score + gain, (*counts, count))
-            for score, counts in best.values()
-            for count, gain in own.items()
-        )
-        best = {sum(counts): (score, counts) for score, counts in extended}
+        earlier, best = best, {}
+        for total, (score, counts) in earlier.items():
+            for count, gain in own.items():
+                extended = score + gain, (*counts, count)
+                best[total + count] = max(extended, best.get(total + count, extended))
     return max((best[total] for total in best if fewest <= total <= most), default=(0.0, ()))[1]
 
 
-def rebalanced(text: str, pools: list[Pool], tools: Tools) -> list[Pool]:
-    """Returns pools with shares that all sentences can meet, or else the same pools."""
-    length = pools[0].text_controls.get("length")
-    if not length or len(pools) == 1 or not any(pool.is_stuck for pool in pools):
+def rebalanced(request: Request, pools: list[Pool], tools: Tools) -> list[Pool]:
+    """Returns pools whose new shares give an answer where there was none, or else the same ones."""
+    length, options = pools[0].text_controls.get("length"), pools[0].options
+    if not length or len(pools) == 1 or options.nofilter or options.nohard:
         return pools
-    if pools[0].options.nofilter or pools[0].options.nohard:
+    if join.join(request, pools).paraphrases:
         return pools
     free = [_of_any_length(pool, tools) for pool in pools]
-    rest = len(text.split()) - sum(len(pool.segment.written.split()) for pool in pools)
+    rest = len(request.text.split()) - sum(len(pool.segment.written.split()) for pool in pools)
     counts = _best_lengths(list(map(_offers, free)), length[0] - rest, length[1] - rest)
-    return list(map(_of_length, free, counts)) or pools
+    if not counts:
+        return pools
+    # A sentence that never had a paraphrase keeps the share that was searched, for its note.
+    both = zip(pools, map(_of_length, free, counts), strict=True)
+    return [new if new.chosen or old.chosen else old for old, new in both]

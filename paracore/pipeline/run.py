@@ -75,7 +75,7 @@ class Pipeline(BaseParaphraser):
         return [(request, own) for (request, _), own in zip(checked, by_request, strict=True)]
 
     def _finish(self, begun: Sequence[_Begun]) -> list[Result]:
-        begun = [(r, rebalance.rebalanced(r.text, own, self.tools)) for r, own in begun]
+        begun = [(r, rebalance.rebalanced(r, own, self.tools)) for r, own in begun]
         pools = [pool for _, own in begun for pool in own]
         decode.score_recombined(self.model, pools)
         self.describe(pools)

@@ -94,11 +94,14 @@ def _parts_as_found(
 
 def _included(
     pattern: Pattern, pools: Sequence[Pool], encoder: WordEncoder
-) -> Iterator[tuple[int, Pattern]]:
+) -> list[tuple[int, Pattern]]:
+    """Places the pattern's parts, so that none asks for a change if the text matches already."""
     words = [words_in(pool.segment.written) for pool in pools]
-    if starts := pattern.starts(list(itertools.chain(*words))):
-        return _parts_as_found(pattern, starts, [i for i, own in enumerate(words) for _ in own])
-    return _parts(pattern, _places(pattern, pools, encoder))
+    parts = list(_parts(pattern, _places(pattern, pools, encoder)))
+    starts = pattern.starts(list(itertools.chain(*words)))
+    if not starts or all(part.matches(words[place]) for place, part in parts):
+        return parts
+    return list(_parts_as_found(pattern, starts, [i for i, own in enumerate(words) for _ in own]))
 
 
 def _guides(follow: str, pools: Sequence[Pool], encoder: WordEncoder) -> dict[int, str]:

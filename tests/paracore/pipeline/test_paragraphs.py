@@ -103,12 +103,23 @@ def test_a_length_is_the_whole_texts(answer):
     )
 
 
-@pytest.mark.parametrize("length", [28, "28-40"])
-def test_other_sentences_make_up_for_one_that_cannot_meet_its_share(answer, length):
-    result = answer({A: [NEW_A], C: [NEW_C]}, f"- {A}\n- {B} {C}", length=length)
+def test_other_sentences_make_up_for_one_that_cannot_meet_its_share(answer):
+    result = answer({A: [NEW_A], C: [NEW_C]}, f"- {A}\n- {B} {C}", length=28)
     [found] = result.paraphrases
     assert found.text == f"- {NEW_A}\n- {B} {NEW_C}" and found.constraints == {"length": True}
     assert found.quality == 0.8 and 0 < found.similarity < 1
+    assert not any("min_quality" in note for note in result.notes)
+
+
+def test_shares_that_give_an_answer_stay_and_keep_its_variety(answer):
+    longer = [C.replace("village", f"{words} village") for words in ("next", "very next")]
+    result = answer({C: longer}, f"{A} {C}", length="17-24")
+    assert {own.text for own in result.paraphrases} == {f"{A} {own}" for own in longer}
+
+
+def test_a_phrase_within_a_sentence_comes_before_one_across_two(pools):
+    found = pools("They drove home. We were tired. At home we slept.", include="home we")
+    assert [pool.is_controlled for pool in found] == [False, False, True]
 
 
 def test_a_new_share_is_met_by_good_edits_alone_and_keeps_the_other_controls(scripted):
