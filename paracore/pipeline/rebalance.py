@@ -50,10 +50,14 @@ def _of_length(free: Pool, count: int) -> Pool:
 
 
 def _offers(pool: Pool) -> dict[int, float]:
-    """Returns the best score at each length. Leaving the sentence as it is scores 0."""
-    offers = {} if pool.must_change else {len(pool.segment.written.split()): 0.0}
+    """Scores each length by the chance of a flaw, so that no needless edit spoils the paragraph.
+
+    Leaving the sentence as it is risks nothing, unless a soft control asks for a change.
+    """
+    is_shaped = any(own.fits for own in pool.passed)
+    offers = {} if pool.must_change else {len(pool.segment.written.split()): -float(is_shaped)}
     for candidate in pool.passed:
-        score = choose.score(candidate, pool.source, [], pool.strength)
+        score = candidate.quality - 1 - candidate.misfit
         offers[_count(candidate)] = max(score, offers.get(_count(candidate), score))
     return offers
 

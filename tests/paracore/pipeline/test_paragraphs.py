@@ -111,6 +111,13 @@ def test_other_sentences_make_up_for_one_that_cannot_meet_its_share(answer):
     assert not any("min_quality" in note for note in result.notes)
 
 
+def test_new_shares_risk_no_more_edits_than_the_length_needs(scripted):
+    short, doubtful = "Rain drove the guests away.", "Their car broke down on the long way home."
+    model = scripted({A: [short], B: [doubtful]}, lambda output: 0.6 if "long" in output else 0.9)
+    [result] = model.paraphrase(TEXT, length="20-21")
+    assert [own.text for own in result.paraphrases] == [f"{short} {B} {C}"]
+
+
 def test_shares_that_give_an_answer_stay_and_keep_its_variety(answer):
     longer = [C.replace("village", f"{words} village") for words in ("next", "very next")]
     result = answer({C: longer}, f"{A} {C}", length="17-24")
