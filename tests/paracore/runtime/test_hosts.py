@@ -67,7 +67,8 @@ def test_a_coordinator_whose_name_maps_to_debians_address_answers_on_another():
         pytest.skip("this machine cannot make a network namespace")
     program = "import sys, jax; from paracore.runtime import hosts; "
     program += "hosts.join(sys.argv[1], 2, int(sys.argv[2]), detect=False); "
-    program += "print(jax.process_index(), 'of', jax.process_count())"
+    # Both processes share a pipe, so each writes its words in one piece.
+    program += "sys.stdout.write(f'{jax.process_index()} of {jax.process_count()};')"
     script = """ip link set lo up
     timeout 90 "$0" -c "$1" 127.0.1.1:8476 0 &
     timeout 90 "$0" -c "$1" 127.0.0.2:8476 1
