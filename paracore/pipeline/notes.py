@@ -115,6 +115,10 @@ def _shortfall(text: str, pools: Sequence[Pool], pool: Pool) -> Iterator[str]:
         yield f"found {len(pool.chosen)} of {pool.options.num}; {why}"
 
 
+def _is_stuck(pool: Pool) -> bool:
+    return pool.must_change and not pool.chosen
+
+
 def _text_obstacles(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> Iterator[Obstacle]:
     """Yields what no one sentence is to blame for, such as a banned word in a list's marker."""
     hard = enforced({name: pools[0].text_controls[name] for name in broken})
@@ -136,9 +140,9 @@ def shortfalls(text: str, pools: Sequence[Pool], broken: Sequence[str]) -> list[
     if not prose:
         return ["the text has no words to reword"]
     notes = []
-    if broken and not any(pool.is_stuck for pool in prose):
+    if broken and not any(map(_is_stuck, prose)):
         notes = _advice(_text_obstacles(text, pools, broken))
-    for number, pool in sorted(enumerate(prose, 1), key=lambda pair: not pair[1].is_stuck):
+    for number, pool in sorted(enumerate(prose, 1), key=lambda pair: not _is_stuck(pair[1])):
         place = f"sentence {number}: " if len(prose) > 1 else ""
         notes += (place + note for note in _shortfall(text, pools, pool))
     return notes

@@ -61,10 +61,6 @@ class Pool:
         return self.hard_controls.forces_change(self.segment.written)
 
     @property
-    def is_stuck(self) -> bool:
-        return self.must_change and not self.chosen
-
-    @property
     def is_analysed(self) -> bool:
         return any(CONTROLS[name].is_analysed for name in self.controls)
 

@@ -218,12 +218,14 @@ def test_a_sentence_with_no_answer_is_told_what_would_work(answer, controls, not
 
 def test_the_bar_is_blamed_only_if_it_stopped_a_candidate(answer):
     asked = {"exclude": "old", "min_quality": 0.95}
-    assert answer({A: [A.replace("old", "elderly")]}, A, **asked).notes[0].endswith("min_quality")
+    result = answer({A: [A.replace("old", "elderly")]}, A, **asked)
+    assert result.notes[0] == "no natural paraphrase of quality 0.95; try a lower min_quality"
     assert answer({}, A, **asked).notes[0].endswith('without "old"; try another word')
 
 
 def test_a_wide_range_is_blamed_only_if_it_stopped_a_candidate(answer):
-    assert answer({A: ["Rain sent the guests away."]}, A, length="8-11").notes[0].endswith("range")
+    result = answer({A: ["Rain sent the guests away."]}, A, length="8-11")
+    assert result.notes[0] == "no natural paraphrase of 8 to 11 words; try a wider range"
 
 
 @pytest.mark.parametrize("controls", [{"length": "1-100"}, {"similarity": 0.9}])
